@@ -1,0 +1,1 @@
+install_headers('legacy.h', subdir: 'minimpi')

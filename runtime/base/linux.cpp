@@ -1,0 +1,98 @@
+#include "base/linux.hpp"
+
+#include <linux/futex.h>
+#include <sched.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <climits>
+#include <filesystem>
+#include <fstream>
+#include <string>
+
+#include "base/counts.hpp"
+
+namespace minimpi {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The cores that one cgroup's quota pays for, in either version of the interface.
+int quota_of(const fs::path& group) {
+  Count quota = 0;
+  Count period = 0;
+  if (!(std::ifstream(group / "cpu.max") >> quota >> period)) {
+    std::ifstream(group / "cpu.cfs_quota_us") >> quota;
+    std::ifstream(group / "cpu.cfs_period_us") >> period;
+  }
+  return quota > 0 && period > 0 ? static_cast<int>(std::max<Count>(quota / period, 1)) : INT_MAX;
+}
+
+/// A quota anywhere above our cgroup binds us too.
+int cgroup_quota() {
+  int cores = INT_MAX;
+  std::ifstream groups("/proc/self/cgroup");
+  std::string id;
+  std::string controllers;
+  std::string path;
+  while (std::getline(groups, id, ':') && std::getline(groups, controllers, ':') &&
+         std::getline(groups, path)) {
+    if (controllers.empty() || ("," + controllers + ",").find(",cpu,") != std::string::npos) {
+      fs::path group = fs::path("/sys/fs/cgroup") / controllers;
+      cores = std::min(cores, quota_of(group));
+      for (const fs::path& part : fs::path(path).relative_path()) {
+        cores = std::min(cores, quota_of(group /= part));
+      }
+    }
+  }
+  return cores;
+}
+
+/// One call moves at most 2 GiB, and may move less.
+template <class Transfer>
+bool transfer_all(Transfer transfer, pid_t process, const void* theirs, const void* ours,
+                  std::size_t bytes) {
+  for (std::size_t done = 0; done < bytes;) {
+    const iovec local{displaced(ours, static_cast<Count>(done)), bytes - done};
+    const iovec remote{displaced(theirs, static_cast<Count>(done)), bytes - done};
+    const ssize_t moved = transfer(process, &local, 1, &remote, 1, 0);
+    if (moved <= 0) {
+      return false;
+    }
+    done += static_cast<std::size_t>(moved);
+  }
+  return true;
+}
+
+}  // namespace
+
+bool futex_wait(const Futex& word, std::uint32_t value, std::optional<Clock::duration> limit) {
+  constexpr long per_second = 1'000'000'000;
+  const long nanoseconds = std::chrono::nanoseconds(limit.value_or(Clock::duration{})).count();
+  const timespec span{nanoseconds / per_second, nanoseconds % per_second};
+  return syscall(SYS_futex, &word, FUTEX_WAIT, value, limit ? &span : nullptr) == 0 ||
+         errno != ETIMEDOUT;
+}
+
+void futex_wake_all(const Futex& word) {
+  syscall(SYS_futex, &word, FUTEX_WAKE, INT_MAX);
+}
+
+int usable_cores() {
+  cpu_set_t allowed;
+  const bool fits_mask = sched_getaffinity(0, sizeof allowed, &allowed) == 0;
+  return std::min(fits_mask ? CPU_COUNT(&allowed) : CPU_SETSIZE, cgroup_quota());
+}
+
+bool read_process(pid_t process, const void* theirs, void* ours, std::size_t bytes) {
+  return transfer_all(process_vm_readv, process, theirs, ours, bytes);
+}
+
+bool write_process(pid_t process, void* theirs, const void* ours, std::size_t bytes) {
+  return transfer_all(process_vm_writev, process, theirs, ours, bytes);
+}
+
+}  // namespace minimpi

@@ -1,0 +1,38 @@
+// The few Linux calls that waiting and large messages rest on.
+#pragma once
+
+#include <sys/types.h>
+
+#include <atomic>
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+namespace minimpi {
+
+using Clock = std::chrono::steady_clock;
+using Futex = std::atomic<std::uint32_t>;
+
+/// Sleeps while `word` holds `value`. May return early; false only when the time ran out.
+bool futex_wait(const Futex& word, std::uint32_t value,
+                std::optional<Clock::duration> limit = std::nullopt);
+void futex_wake_all(const Futex& word);
+
+/// The cores that this process can keep busy: its affinity mask, cut down by any cgroup quota.
+int usable_cores();
+
+/// Cross-memory attach: one copy between two processes. False where the system denies it.
+bool read_process(pid_t process, const void* theirs, void* ours, std::size_t bytes);
+bool write_process(pid_t process, void* theirs, const void* ours, std::size_t bytes);
+
+/// Tells the core that this is a spin loop.
+inline void relax() {
+#if defined(__x86_64__)
+  __builtin_ia32_pause();
+#elif defined(__aarch64__)
+  asm volatile("yield");
+#endif
+}
+
+}  // namespace minimpi

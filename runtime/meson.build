@@ -1,0 +1,1 @@
+runtime_includes = [public_includes, include_directories('.')]

@@ -1,0 +1,21 @@
+// A process's side of asking the launcher for something.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "segment/record.hpp"
+
+namespace minimpi {
+
+/// Returns once the launcher has answered, with its answer in job.record->errand.
+void run_errand(Errand::Kind kind, int number, std::string_view words);
+
+/// Ends every process of the job. `report` follows "mpiexec: rank N ", and may hold marked sites.
+/// Works before MPI_Init and without a launcher too.
+[[noreturn]] void end_job(int exit_code, const std::string& report);
+
+/// Prints a report of the same form, and goes on.
+void warn(const std::string& report);
+
+}  // namespace minimpi

@@ -1,0 +1,28 @@
+// This process's place in its job.
+#pragma once
+
+#include "segment/segment.hpp"
+
+namespace minimpi {
+
+/// Plain pointers into the segment, which stays mapped until the process ends.
+struct Job {
+  Segment* segment = nullptr;
+  Header* header = nullptr;
+  Mailbox* mailboxes = nullptr;
+  /// Our index among all the job's processes. For the first ranks it is the rank.
+  int process = 0;
+  Mailbox* mailbox = nullptr;
+  ProcessRecord* record = nullptr;
+
+  [[nodiscard]] bool is_joined() const { return segment != nullptr; }
+  [[nodiscard]] bool has_launcher() const { return is_joined() && header->settings.launcher != 0; }
+};
+
+inline Job job;
+
+/// Takes the place that the launcher gave this process, or makes a job of one. Does nothing the
+/// second time.
+void join_job();
+
+}  // namespace minimpi

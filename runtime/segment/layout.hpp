@@ -1,0 +1,105 @@
+// What lies in the shared segment. All of it starts as zero bytes, and a page takes memory only
+// once it is touched.
+//
+//   Header | a ProcessRecord for each process | a Mailbox for each | cells | blocks ...
+//
+// Blocks (see block.hpp) are mapped one by one, by the processes that share them.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <boost/interprocess/offset_ptr.hpp>
+#include <cstddef>
+#include <cstdint>
+
+#include "base/linux.hpp"
+#include "segment/record.hpp"
+
+namespace minimpi {
+
+/// Raise this with every change to this file or to record.hpp.
+constexpr std::uint32_t layout_version = 1;
+
+constexpr std::size_t cache_line = 64;
+/// Cores fetch lines in pairs, so words with different writers stay this far apart.
+constexpr std::size_t line_pair = 2 * cache_line;
+
+/// Processes that one launcher can ever start, spawned ones included.
+constexpr int max_processes = 4096;
+/// How many more than its first ranks a job has room for.
+constexpr int spawn_room = 512;
+
+/// One packet in an inbox. A small message shares this line with the stamp that announces it.
+struct alignas(cache_line) Slot {
+  std::atomic<std::uint64_t> stamp;
+  std::array<std::byte, cache_line - sizeof(std::uint64_t)> packet;
+};
+
+constexpr std::uint64_t inbox_slots = 1024;
+
+struct Mailbox {
+  /// Whether the owner sleeps; see bell.hpp.
+  alignas(line_pair) Futex bell;
+
+  /// Slots that senders have claimed, ever, and a recent copy of `consumed` for them to read.
+  alignas(line_pair) std::atomic<std::uint64_t> claimed;
+  std::atomic<std::uint64_t> consumed_hint;
+
+  /// Slots that the owner is done with, ever.
+  alignas(line_pair) std::atomic<std::uint64_t> consumed;
+
+  /// A bit for each process that found the inbox full and wants to be woken.
+  alignas(line_pair) std::atomic<bool> is_wanted;
+  std::array<std::atomic<std::uint64_t>, max_processes / 64> wanted_by;
+
+  alignas(line_pair) std::array<Slot, inbox_slots> slots;
+};
+
+/// Cells carry what does not fit a slot. A packet with a cell claims `slots` places in the inbox,
+/// which bounds the cells in flight to a process: so the pools cannot run dry.
+struct CellClass {
+  std::size_t bytes;
+  std::uint64_t slots;
+};
+
+constexpr std::array<CellClass, 2> cell_classes{{{2048, 2}, {16384, 16}}};
+/// Spare cells go back to the pool this many at a time, and a process keeps up to twice as many.
+constexpr std::size_t cell_batch = 8;
+
+constexpr std::size_t cells_per_process(const CellClass& cell_class) {
+  return inbox_slots / cell_class.slots + 3 * cell_batch;
+}
+
+struct alignas(line_pair) CellPool {
+  boost::interprocess::offset_ptr<std::byte> cells;
+  /// Cells from this index on were never used.
+  std::atomic<std::uint32_t> fresh;
+  /// A stack of batches: the top one's index plus 1, under a count of changes against ABA.
+  std::atomic<std::uint64_t> returned;
+};
+
+struct Header {
+  /// First in every release, so that a launcher and a library that disagree can say so.
+  std::uint32_t version;
+  JobSettings settings;
+  /// Room for this many processes.
+  int capacity;
+  boost::interprocess::offset_ptr<ProcessRecord> records;
+  boost::interprocess::offset_ptr<Mailbox> mailboxes;
+
+  /// Processes that were started and have not ended. The launcher keeps it.
+  alignas(line_pair) std::atomic<int> live_processes;
+  /// Until this time on the Clock, yielding is known to be slow; see waiter.cpp.
+  std::atomic<std::int64_t> contended_until;
+  std::atomic<std::int64_t> contended_for;
+
+  /// Rung after a process has posted an errand.
+  alignas(line_pair) Futex launcher_bell;
+  std::atomic<std::uint64_t> contexts_used;
+  /// The offset in the file at which the next block starts.
+  std::atomic<std::uint64_t> blocks_end;
+
+  std::array<CellPool, cell_classes.size()> pools;
+};
+
+}  // namespace minimpi

@@ -1,0 +1,106 @@
+// What the launcher and a process tell each other.
+//
+// The launcher may read a record whose writer was killed mid-write. So nothing here is a pointer,
+// each text has a fixed size, and a word written last says whether the rest is whole.
+#pragma once
+
+#include <sys/types.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "base/call.hpp"
+#include "base/linux.hpp"
+#include "base/text.hpp"
+
+namespace minimpi {
+
+/// Fixed before the first rank starts.
+struct JobSettings {
+  /// 0 for a program that was started without a launcher.
+  pid_t launcher = 0;
+  int first_ranks = 1;
+  int cores = 1;
+};
+
+template <std::size_t Capacity>
+struct FixedText {
+  std::uint32_t length;
+  std::array<char, Capacity> letters;
+
+  /// Cuts off what does not fit.
+  void assign(std::string_view from) {
+    length = static_cast<std::uint32_t>(from.copy(letters.data(), Capacity));
+  }
+  [[nodiscard]] std::string_view view() const {
+    return {letters.data(), std::min<std::size_t>(length, Capacity)};
+  }
+};
+
+/// In any text for the launcher, these two enclose "PROCESS:ADDRESS", in decimal, which it replaces
+/// with a file and line. The address is one that a call returns to.
+constexpr char site_opens = '\x02';
+constexpr char site_closes = '\x03';
+
+inline std::string mark_site(int process, Site site) {
+  return site_opens + text(process, ":", static_cast<std::uintptr_t>(site)) + site_closes;
+}
+
+enum class Phase : std::uint8_t { before_init, running, finalized };
+
+/// Written by a process that has slept for a while. Each line of the text is a keyword, then
+/// fields, with tabs between them:
+///
+///   call        CALL  SITE      a blocked call; one for each blocked thread
+///   request     CALL  SITE      the call that made a request which the blocked call waits for
+///   needs       PROCESS         it cannot go on before that process acts
+///   collective  CONTEXT  NUMBER  NAME    it is in that collective, the NUMBERth on its
+///   communicator hint        SENTENCE        such as a message that nearly matches
+struct WaitNote {
+  /// The note holds only while the process's bell has this value. Written last.
+  std::atomic<std::uint32_t> bell;
+  /// Under MPI_THREAD_MULTIPLE the process is stuck only if this counts all its threads.
+  int blocked_threads;
+  FixedText<4000> lines;
+};
+
+/// Something that a process asks of the launcher. It waits for the answer, so that its memory map
+/// is still there to read.
+struct Errand {
+  enum class Kind : std::uint32_t {
+    /// Also the launcher's way to say that it has answered.
+    none,
+    /// Print the text, and end the job with `number` as the exit code. Never answered.
+    fail,
+    /// Print the text.
+    warn,
+  };
+
+  /// Written last, by each side in turn.
+  Futex kind;
+  int number;
+  FixedText<32000> words;
+};
+
+struct ProcessRecord {
+  // The launcher writes these before it starts the process.
+  /// Its MPI_COMM_WORLD is the processes from `world_start` on.
+  int world_start;
+  int world_size;
+  /// Which of the command line's programs it runs.
+  int appnum;
+
+  /// The process that called MPI_Init, which behind a wrapper script is not the launcher's child.
+  std::atomic<pid_t> pid;
+  std::atomic<Phase> phase;
+  std::atomic<bool> is_thread_multiple;
+
+  WaitNote waiting;
+  Errand errand;
+};
+
+}  // namespace minimpi
