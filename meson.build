@@ -12,5 +12,6 @@ cpp = meson.get_compiler('cpp')
 python = find_program('python3')
 boost_headers = dependency('boost', include_type: 'system')
 
+subdir('runtime/bindings/table')
 subdir('include')
 subdir('runtime')

@@ -1,1 +1,9 @@
 install_headers('legacy.h', subdir: 'minimpi')
+
+prototypes = custom_target(
+  output: 'functions.h',
+  command: [generator, '--prototypes', '@OUTPUT@'],
+  depend_files: table_files,
+  install: true,
+  install_dir: get_option('includedir') / 'minimpi',
+)

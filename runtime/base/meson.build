@@ -1,0 +1,1 @@
+segment_sources = files('call.cpp', 'error.cpp', 'linux.cpp', 'object.cpp', 'text.cpp')

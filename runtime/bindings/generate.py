@@ -1,0 +1,171 @@
+#!/usr/bin/env python3
+"""Writes the C prototypes and entry points of the functions in the table."""
+
+import argparse
+from pathlib import Path
+
+from table import Chapter, Direction, Function, Mode, Parameter, read_table
+
+NOTICE = "/* Made from the table in runtime/bindings. Do not edit. */\n"
+UNTYPED_POINTERS = ("void*", "const void*")
+
+
+def declaration(parameter: Parameter, is_large: bool) -> str:
+    c_type = parameter.kind.type_in(is_large)
+    name = parameter.name
+    const = "const " if parameter.direction is Direction.IN else ""
+    if c_type == "...":
+        return c_type
+    if "(*)" in c_type:
+        return f"int {name}[][3]"
+    if c_type in UNTYPED_POINTERS:
+        return f"{c_type} {name}"
+    # As arrays, GCC would warn of the sentinels that programs pass for these.
+    if parameter.kind.name in ("string", "status", "weights", "error_codes"):
+        return f"{const}{c_type}* {name}"
+    if parameter.is_array:
+        return f"{const}{c_type} {name}[]"
+    return f"{c_type} {name}" if const else f"{c_type}* {name}"
+
+
+def prototype(function: Function, prefix: str) -> str:
+    parameters = [declaration(p, function.is_large) for p in function.parameters]
+    returns = function.returns.c_type if function.returns else "int"
+    return f"{returns} {prefix}{function.c_name}({', '.join(parameters) or 'void'})"
+
+
+def argument(parameter: Parameter) -> str:
+    """What the operation gets for a parameter that it does not return."""
+    name, kind = parameter.name, parameter.kind
+    if parameter.is_array:
+        is_wide = bool(kind.large_c_type) or kind.name == "aint"
+        is_counts = is_wide and parameter.direction is Direction.IN
+        return f'Counts({name}, "{name}")' if is_counts else name
+    if parameter.direction is Direction.CHANGED:
+        return f'changed({name}, "{name}")' if kind.large_c_type else reference(name)
+    if parameter.direction is Direction.WRITTEN:
+        return name
+    if parameter.unresolved and (kind.object_class or kind.name == "string"):
+        return name
+    return kind.argument.format(name)
+
+
+def reference(name: str) -> str:
+    return f'*not_null({name}, "{name}")'
+
+
+def operation_call(function: Function) -> str:
+    passed = function.parameters
+    if function.mode is Mode.PERSISTENT:
+        passed = passed[:-2]
+    arguments = [
+        "{" * p.opens_group + argument(p) + "}" * p.closes_group
+        for p in passed
+        if p.direction is not Direction.RETURNED and p.kind.name != "varargs"
+    ]
+    if "form" in function.flags:
+        arguments.append("Form::large" if function.is_large else "Form::classic")
+    call = f"{function.operation}({', '.join(arguments)})"
+    if function.mode is Mode.BLOCKING and "direct" in function.flags:
+        return f"minimpi::blocking_{call}"
+    if function.mode is Mode.PERSISTENT:
+        return f"run_persistent(minimpi::{call}, {argument(function.parameters[-2])})"
+    if function.mode:
+        return f"run_{function.mode.value}(minimpi::{call})"
+    return f"minimpi::{call}"
+
+
+def statements(function: Function) -> list[str]:
+    """Checks where the results go, calls the operation, and stores them."""
+    results = [p for p in function.parameters if p.direction is Direction.RETURNED]
+    returned = [p.name + "_result" for p in results if p.kind.name != "length"]
+    lines = [f'not_null({p.name}, "{p.name}");' for p in results]
+    if len(returned) > 1:
+        lines.append(f"auto [{', '.join(returned)}] = {operation_call(function)};")
+    elif returned:
+        lines.append(f"auto {returned[0]} = {operation_call(function)};")
+    else:
+        lines.append(f"{operation_call(function)};")
+    for before, result in zip([*results[-1:], *results], results):
+        if result.kind.name == "length":
+            lines.append(f"store({result.name}, std::strlen({before.name}));")
+        else:
+            room = f", {result.length}" if result.length else ""
+            lines.append(f"store({result.name}, {result.name}_result{room});")
+    return lines
+
+
+def recorded_kind(parameter: Parameter) -> str:
+    """Its kind in the call's Signature. A mark says that the value is a pointer."""
+    return parameter.direction.value + parameter.kind.name + "[]" * parameter.is_array
+
+
+def entry_point(function: Function, is_written: bool) -> str:
+    name = function.c_name
+    named = [p for p in function.parameters if p.kind.name != "varargs"]
+    if function.returns:
+        body = f"  return {operation_call(function)};"
+    else:
+        signature = " ".join([name, *(f"{p.name}:{recorded_kind(p)}" for p in named)])
+        values = ", ".join(f"recorded({p.name})" for p in named)
+        period = next(iter(function.flags & {"anytime", "tool"}), "running")
+        lines = statements(function) if is_written else ["fail_unwritten();"]
+        body = "\n".join(
+            [
+                f"  const std::intptr_t recorded_values[] = {{{values or 0}}};",
+                f'  const Call call("{signature}", recorded_values,',
+                "                  __builtin_frame_address(0));",
+                f"  return guard<Period::{period}>([&] {{",
+                *("    " + line for line in lines),
+                "  });",
+            ]
+        )
+    return (
+        f"{prototype(function, 'P')} {{\n{body}\n}}\n"
+        f'[[gnu::weak, gnu::alias("P{name}")]] {prototype(function, "")};\n'
+    )
+
+
+def prototypes(chapters: list[Chapter]) -> str:
+    lines = [NOTICE]
+    for prefix in ("", "P"):
+        for chapter in chapters:
+            lines.append(f"\n/* {chapter.title}{', for profilers' * bool(prefix)} */\n")
+            lines += [prototype(function, prefix) + ";" for function in chapter.functions]
+    return "\n".join(lines) + "\n"
+
+
+def entry_points(chapters: list[Chapter]) -> str:
+    headers = sorted({header for chapter in chapters for header in chapter.headers})
+    return "\n".join(
+        [
+            NOTICE,
+            '#include "bindings/guard.hpp"\n#include "bindings/values.hpp"',
+            *(f'#include "{header}"' for header in headers),
+            "\nusing namespace minimpi;\n",
+            '#pragma GCC visibility push(default)\nextern "C" {\n',
+            *(entry_point(f, bool(c.headers)) for c in chapters for f in c.functions),
+            "}\n#pragma GCC visibility pop\n",
+        ]
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--prototypes", type=Path, help="write this C header")
+    parser.add_argument("--entry-points", type=Path, help="write this C++ file")
+    parser.add_argument("--chapters", nargs="+", help="only these chapters")
+    parser.add_argument("--unwritten", action="store_true", help="list those functions")
+    options = parser.parse_args()
+    chapters = [c for c in read_table() if c.name in (options.chapters or [c.name])]
+    if options.prototypes:
+        options.prototypes.write_text(prototypes(chapters), encoding="utf-8")
+    if options.entry_points:
+        options.entry_points.write_text(entry_points(chapters), encoding="utf-8")
+    if options.unwritten:
+        names = [f.c_name for c in chapters if not c.headers for f in c.functions]
+        print(*names, f"{len(names)} functions are not written yet", sep="\n")
+
+
+if __name__ == "__main__":
+    main()

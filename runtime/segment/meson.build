@@ -1,0 +1,1 @@
+segment_sources += files('errand.cpp', 'job.cpp', 'segment.cpp')
