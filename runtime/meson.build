@@ -21,6 +21,32 @@ segment_dep = declare_dependency(
 
 runtime_sources = []
 runtime_libraries = []
-foreach layer : ['bindings']
+foreach layer : ['datatype', 'reduce', 'objects', 'message', 'collective', 'construct', 'bindings']
   subdir(layer)
 endforeach
+
+# Unit tests link this; programs get only what libmpi_abi exports.
+runtime_library = static_library(
+  'runtime',
+  runtime_sources,
+  link_with: runtime_libraries,
+  dependencies: segment_dep,
+  gnu_symbol_visibility: 'hidden',
+)
+runtime_dep = declare_dependency(link_with: runtime_library, dependencies: segment_dep)
+
+libmpi_abi = shared_library(
+  'mpi_abi',
+  entry_points,
+  dependencies: runtime_dep,
+  gnu_symbol_visibility: 'hidden',
+  link_args: '-Wl,--version-script=' + exports_path,
+  link_depends: exports,
+  soversion: '1',
+  install: true,
+)
+mpi_dep = declare_dependency(
+  sources: prototypes,
+  link_with: libmpi_abi,
+  include_directories: public_includes,
+)

@@ -1,4 +1,4 @@
-runtime_sources += files()
+runtime_sources += files('guard.cpp')
 
 # A few chapters a file, so that they compile side by side.
 entry_points = []
