@@ -9,9 +9,20 @@ project(
 )
 
 cpp = meson.get_compiler('cpp')
+fs = import('fs')
 python = find_program('python3')
 boost_headers = dependency('boost', include_type: 'system')
+has_fortran = add_languages('fortran', required: get_option('fortran'), native: false)
 
 subdir('runtime/bindings/table')
 subdir('include')
 subdir('runtime')
+if has_fortran and fs.exists('fortran/meson.build')
+  subdir('fortran')
+endif
+subdir('launcher')
+
+doctest = dependency('doctest', required: get_option('tests'), include_type: 'system')
+if doctest.found() and not meson.is_subproject()
+  subdir('tests')
+endif

@@ -1,1 +1,1 @@
-segment_sources += files('errand.cpp', 'job.cpp', 'segment.cpp')
+segment_sources += files('crash.cpp', 'errand.cpp', 'job.cpp', 'segment.cpp')

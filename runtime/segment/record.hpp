@@ -19,12 +19,16 @@
 
 namespace minimpi {
 
+/// What `mpiexec --check` asked for. Under `strict`, leaks are errors too.
+enum class CheckLevel : std::uint8_t { off, on, strict };
+
 /// Fixed before the first rank starts.
 struct JobSettings {
   /// 0 for a program that was started without a launcher.
   pid_t launcher = 0;
   int first_ranks = 1;
   int cores = 1;
+  CheckLevel check = CheckLevel::off;
 };
 
 template <std::size_t Capacity>
@@ -55,11 +59,13 @@ enum class Phase : std::uint8_t { before_init, running, finalized };
 /// Written by a process that has slept for a while. Each line of the text is a keyword, then
 /// fields, with tabs between them:
 ///
-///   call        CALL  SITE      a blocked call; one for each blocked thread
-///   request     CALL  SITE      the call that made a request which the blocked call waits for
-///   needs       PROCESS         it cannot go on before that process acts
-///   collective  CONTEXT  NUMBER  NAME    it is in that collective, the NUMBERth on its
-///   communicator hint        SENTENCE        such as a message that nearly matches
+///   call        CALL  SITE             a blocked call; one for each blocked thread
+///   request     CALL  SITE             the call that made a request which the blocked one awaits
+///   needs       PROCESS                it cannot go on before that process acts
+///   collective  CONTEXT  NUMBER  NAME  it is in the NUMBERth collective of that communicator
+///   hint        SENTENCE               such as a message that nearly matches
+///
+/// A SITE is a marked site, and a SENTENCE may hold some.
 struct WaitNote {
   /// The note holds only while the process's bell has this value. Written last.
   std::atomic<std::uint32_t> bell;
@@ -78,6 +84,12 @@ struct Errand {
     fail,
     /// Print the text.
     warn,
+    /// A mistake that the checker found. Printed once however often it comes, and fails the job.
+    finding,
+    /// The same for an object that was never freed, which fails the job only under `strict`.
+    leak,
+    /// The process got the signal `number`. The text is its stack: addresses, innermost first.
+    crash,
   };
 
   /// Written last, by each side in turn.

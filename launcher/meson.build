@@ -1,0 +1,1 @@
+mpiexec = executable('mpiexec', 'main.cpp', dependencies: segment_dep, install: true)

@@ -1,0 +1,116 @@
+# Each folder adds to these lists. Everything is built into this folder of the build tree.
+#
+# doctest cases on the runtime's insides, in one process:
+#   unit_tests += {'name': {'sources': files(...)}}
+# doctest cases on MPI's interface, on real ranks (see support/ranks.hpp):
+#   rank_tests += {'name': {'sources': files(...), 'ranks': [1, 2, 5]}}
+# A C, C++ or Fortran program that is right if it exits with 0. Without ranks, it is only built,
+# for scenarios to run:
+#   program_tests += {'name': {'sources': files(...), 'ranks': [3]}}
+# Python unittest files (see support/scenario.py):
+#   scenario_tests += files(...)
+#
+# An entry may also have 'suite', 'timeout', 'env', 'dependencies', 'c_args', 'cpp_args',
+# 'fortran_args' and 'override_options'. One with Fortran in it names mpifort_dep as a dependency.
+# The suite 'threads' also runs under ThreadSanitizer.
+unit_tests = {}
+rank_tests = {}
+program_tests = {}
+scenario_tests = []
+
+foreach folder : [
+  'cases',
+]
+  subdir(folder)
+endforeach
+
+test_includes = include_directories('.')
+doctest_main = static_library(
+  'doctest_main',
+  'support/doctest.cpp',
+  dependencies: doctest,
+  override_options: 'optimization=0',
+  build_by_default: false,
+)
+unit_dep = declare_dependency(
+  link_with: static_library(
+    'unit_main',
+    'support/unit_main.cpp',
+    dependencies: doctest,
+    build_by_default: false,
+  ),
+  dependencies: runtime_dep,
+)
+ranks_dep = declare_dependency(
+  link_with: static_library(
+    'ranks_main',
+    'support/ranks_main.cpp',
+    dependencies: [doctest, mpi_dep.partial_dependency(includes: true, sources: true)],
+    build_by_default: false,
+  ),
+  dependencies: mpi_dep,
+)
+doctest_dep = declare_dependency(
+  link_with: doctest_main,
+  compile_args: '-DDOCTEST_CONFIG_SUPER_FAST_ASSERTS',
+  dependencies: doctest,
+)
+common_deps = [dependency('threads'), cpp.find_library('m')]
+
+# Optimising doctest's macros takes far longer than it saves.
+kinds = [
+  ['unit', unit_tests, [unit_dep, doctest_dep], ['optimization=0']],
+  ['ranks', rank_tests, [ranks_dep, doctest_dep], ['optimization=0']],
+  ['programs', program_tests, [mpi_dep], ['optimization=0', 'debug=true']],
+]
+scenario_programs = []
+foreach kind : kinds
+  foreach name, entry : kind[1]
+    program = executable(
+      name,
+      entry['sources'],
+      include_directories: test_includes,
+      dependencies: kind[2] + common_deps + entry.get('dependencies', []),
+      c_args: entry.get('c_args', []),
+      cpp_args: entry.get('cpp_args', []),
+      fortran_args: entry.get('fortran_args', []),
+      override_options: kind[3] + entry.get('override_options', []),
+      build_by_default: false,
+    )
+    settings = {
+      'suite': [kind[0], entry.get('suite', [])],
+      'timeout': entry.get('timeout', 120),
+      'env': entry.get('env', []),
+    }
+    if kind[0] == 'unit'
+      test(name, program, kwargs: settings)
+    elif 'ranks' not in entry
+      scenario_programs += program
+    endif
+    foreach ranks : entry.get('ranks', [])
+      test(
+        '@0@ on @1@'.format(name, ranks),
+        mpiexec,
+        args: ['-n', ranks.to_string(), program],
+        kwargs: settings,
+      )
+    endforeach
+  endforeach
+endforeach
+
+foreach file : scenario_tests
+  test(
+    fs.stem(file),
+    python,
+    args: ['-B', files('support/scenario.py'), file],
+    env: {
+      'MINIMPI_BUILD': meson.project_build_root(),
+      'MINIMPI_SANITIZER': get_option('b_sanitize'),
+    },
+    depends: [mpiexec, scenario_programs],
+    protocol: 'tap',
+    suite: 'scenarios',
+    timeout: 600,
+    priority: 1,
+  )
+endforeach

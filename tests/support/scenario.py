@@ -1,0 +1,107 @@
+"""Helpers for tests that use minimpi as a user does, and the runner of such tests.
+
+    MINIMPI_BUILD=build python3 tests/support/scenario.py FILE [PART_OF_A_NAME ...]
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+SOURCE = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ["MINIMPI_BUILD"]).resolve()
+MPIEXEC = BUILD / "launcher" / "mpiexec"
+IS_SANITIZED = os.environ.get("MINIMPI_SANITIZER", "none") != "none"
+# Only ends a hang: no test asserts how long something takes.
+PATIENCE = 60
+
+
+def program(name):
+    """The executable of an entry in program_tests."""
+    return BUILD / "tests" / name
+
+
+def run(*command, env=None, **options):
+    """Runs a command to its end, and captures its output. `env` adds to the environment."""
+    if "input" not in options:
+        options.setdefault("stdin", subprocess.DEVNULL)
+    defaults = dict(stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, timeout=PATIENCE)
+    return subprocess.run(
+        [str(word) for word in command], env={**os.environ, **(env or {})}, **defaults | options
+    )
+
+
+def mpiexec(*arguments, **options):
+    return run(MPIEXEC, *arguments, **options)
+
+
+def site(source, mark):
+    """'file.c:12', for the one line of a file in tests/ that holds `mark`."""
+    path = SOURCE / "tests" / source
+    (number,) = [n for n, line in enumerate(path.read_text().splitlines(), 1) if mark in line]
+    return f"{path.name}:{number}"
+
+
+class Scenario(unittest.TestCase):
+    def folder(self):
+        """A new, empty folder, which is removed after the test."""
+        made = tempfile.TemporaryDirectory()
+        self.addCleanup(made.cleanup)
+        return Path(made.name)
+
+    def succeeds(self, result):
+        """Returns the standard output."""
+        self.assertEqual(result.returncode, 0, f"{result.args}\n{result.stdout}{result.stderr}")
+        return result.stdout
+
+    def fails(self, result, code, *phrases):
+        """The run ended with `code` (None for any but 0), and its standard error has each phrase."""
+        if code is None:
+            self.assertNotEqual(result.returncode, 0, result.stderr)
+        else:
+            self.assertEqual(result.returncode, code, result.stderr)
+        for phrase in phrases:
+            self.assertIn(phrase, result.stderr)
+
+
+class TapResult(unittest.TestResult):
+    """Reports in the Test Anything Protocol, so that Meson shows each test and each skip."""
+
+    reported = 0
+
+    def report(self, verdict, test, note=""):
+        self.reported += 1
+        print(verdict, self.reported, "-", test.id().replace("#", ""), note, flush=True)
+
+    def addSuccess(self, test):
+        self.report("ok", test)
+
+    def addSkip(self, test, reason):
+        self.report("ok", test, f"# SKIP {reason}")
+
+    def addError(self, test, err):
+        super().addError(test, err)
+        self.report("not ok", test)
+        print(test.id(), self.errors[-1][1], sep="\n", file=sys.stderr)
+
+    addFailure = addError
+
+    def addSubTest(self, test, subtest, err):
+        if err is not None:
+            self.addError(subtest, err)
+
+
+def main():
+    file = Path(sys.argv[1]).resolve()
+    loader = unittest.TestLoader()
+    loader.testNamePatterns = [f"*{part}*" for part in sys.argv[2:]] or None
+    result = TapResult()
+    loader.discover(str(file.parent), file.name).run(result)
+    print(f"1..{result.reported}")
+    return 0 if result.wasSuccessful() else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
