@@ -54,11 +54,17 @@ constexpr bool is_complex(Format format) {
   return format >= Format::complex_float16 && format <= Format::complex_long_double;
 }
 
-/// IEEE quadruple precision, which is Fortran's 16-byte REAL.
+// IEEE quadruple and half precision, for MPI_REAL16 and MPI_REAL2.
 #if defined(__x86_64__)
 using Float128 = __float128;
+#ifdef __FLT16_MAX__  // Clang has it from version 15.
+#define MINIMPI_HAS_FLOAT16
+using Float16 = _Float16;
+#endif
 #else
 using Float128 = long double;
+#define MINIMPI_HAS_FLOAT16
+using Float16 = __fp16;
 #endif
 
 }  // namespace minimpi

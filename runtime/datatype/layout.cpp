@@ -21,7 +21,8 @@ bool Rows::try_to_repeat(Count times, Count distance) {
   } else if (count == 1) {
     count = times;
     stride = distance;
-  } else if (times == 1 || (!__builtin_mul_overflow(count, stride, &period) && period == distance)) {
+  } else if (times == 1 ||
+             (!__builtin_mul_overflow(count, stride, &period) && period == distance)) {
     count *= times;
   } else {
     return false;

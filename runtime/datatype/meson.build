@@ -1,1 +1,12 @@
-runtime_sources += files()
+runtime_sources += files(
+  'buffer.cpp',
+  'constructors.cpp',
+  'datatype.cpp',
+  'elements.cpp',
+  'external.cpp',
+  'layout.cpp',
+  'pack.cpp',
+  'predefined.cpp',
+  'queries.cpp',
+  'serialize.cpp',
+)

@@ -1,0 +1,347 @@
+// The kernels of one target. The build compiles this file once for each, and defines LANE_BYTES
+// (0 for the scalar target) and OWN_KERNEL, the name of the one function that it exports.
+//
+// A functor serves both a vector of lanes and a single number, so an element gets the same bits
+// wherever it falls. Nothing here may use an inline function from elsewhere: the linker could pick
+// this target's copy of it for a processor that lacks the instructions.
+
+#include "reduce/kernels.hpp"
+
+#include <cstddef>
+#include <cstring>
+#include <type_traits>
+#include <utility>
+
+namespace minimpi {
+namespace {
+
+constexpr std::size_t lane_bytes = LANE_BYTES;
+/// What is left after the wide vectors is done in these, and then item by item.
+constexpr std::size_t narrow_bytes = 16;
+
+template <class Number, std::size_t bytes>
+struct VectorOf {
+  using Type [[gnu::vector_size(bytes)]] = Number;
+};
+
+template <class Number, std::size_t bytes>
+using Vector = typename VectorOf<Number, bytes>::Type;
+
+template <class Value>
+Value load(const std::byte* address) {
+  Value value;
+  std::memcpy(&value, address, sizeof value);
+  return value;
+}
+
+template <class Value>
+void store(std::byte* address, const Value& value) {
+  std::memcpy(address, &value, sizeof value);
+}
+
+/// Each pair of lanes (0, 1) becomes (first, second).
+template <int first, int second, class Lanes>
+Lanes within_pairs(Lanes lanes) {
+  return [&]<std::size_t... lane>(std::index_sequence<lane...>) {
+    return __builtin_shufflevector(lanes, lanes, (lane / 2 * 2 + (lane % 2 ? second : first))...);
+  }(std::make_index_sequence<sizeof lanes / sizeof lanes[0]>());
+}
+
+// ---- Functors. Integers get here as unsigned, and so wrap, unless they are compared. ----
+
+constexpr auto sum = []<class Value>(Value left, Value right) { return Value(left + right); };
+constexpr auto product = []<class Value>(Value left, Value right) {
+  if constexpr (std::is_integral_v<Value>) {
+    return Value(1U * left * right);  // Narrow ones would be promoted to int, which can overflow.
+  } else {
+    return Value(left * right);
+  }
+};
+
+constexpr auto less = [](auto left, auto right) { return left < right; };
+constexpr auto greater = [](auto left, auto right) { return left > right; };
+template <auto better>
+constexpr auto best = [](auto left, auto right) { return better(right, left) ? right : left; };
+
+constexpr auto bitwise_and = []<class Value>(Value left, Value right) {
+  return Value(left & right);
+};
+constexpr auto bitwise_or = []<class Value>(Value left, Value right) {
+  return Value(left | right);
+};
+constexpr auto bitwise_xor = []<class Value>(Value left, Value right) {
+  return Value(left ^ right);
+};
+/// A comparison gives 1 for a number but all ones for a lane.
+template <auto bitwise>
+constexpr auto logical = []<class Value>(Value left, Value right) {
+  return Value(bitwise(Value(left != 0), Value(right != 0)) & 1);
+};
+
+// ---- Steps: how to reduce one item, and `bytes` worth of them. ----
+
+template <class Number, auto functor>
+struct Plain {
+  static constexpr std::size_t item_bytes = sizeof(Number);
+
+  static void item(const std::byte* left, const std::byte* right, std::byte* out) {
+    store(out, functor(load<Number>(left), load<Number>(right)));
+  }
+
+  template <std::size_t bytes>
+  static void lanes(const std::byte* left, const std::byte* right, std::byte* out) {
+    using Lanes = Vector<Number, bytes>;
+    store(out, functor(load<Lanes>(left), load<Lanes>(right)));
+  }
+};
+
+/// (a + bi)(c + di) = (ac - bd) + (ad + bc)i, with each product rounded.
+template <class Real>
+struct ComplexProduct {
+  static constexpr std::size_t item_bytes = 2 * sizeof(Real);
+
+  static void item(const std::byte* left, const std::byte* right, std::byte* out) {
+    const auto a = load<Real>(left);
+    const auto b = load<Real>(left + sizeof(Real));
+    const auto c = load<Real>(right);
+    const auto d = load<Real>(right + sizeof(Real));
+    store(out, Real(product(a, c) - product(b, d)));
+    store(out + sizeof(Real), Real(product(a, d) + product(b, c)));
+  }
+
+  template <std::size_t bytes>
+  static void lanes(const std::byte* left, const std::byte* right, std::byte* out) {
+    using Lanes = Vector<Real, bytes>;
+    using Bits = Vector<std::uint64_t, bytes>;
+    const auto ab = load<Lanes>(left);
+    const auto cd = load<Lanes>(right);
+    const Lanes ac_ad = within_pairs<0, 0>(ab) * cd;
+    const Lanes bd_bc = within_pairs<1, 1>(ab) * within_pairs<1, 0>(cd);
+    // Flipping signs, unlike both adding and subtracting, computes nothing that could trap.
+    constexpr auto first_signs = []<std::size_t... lane>(std::index_sequence<lane...>) {
+      return Lanes{(lane % 2 ? Real(0.0) : Real(-0.0))...};
+    }(std::make_index_sequence<bytes / sizeof(Real)>());
+    store(out, ac_ad + Lanes(Bits(bd_bc) ^ Bits(first_signs)));
+  }
+};
+
+/// Keeps the pair with the better value, and of two equal values that with the lower index.
+template <class Value, class Index, auto better>
+struct Location {
+  struct Pair {
+    Value value;
+    Index index;
+  };
+  static constexpr std::size_t item_bytes = sizeof(Pair);
+
+  /// Field by field: the last pair of an array need not have its padding.
+  static void item(const std::byte* left, const std::byte* right, std::byte* out) {
+    constexpr std::size_t index_offset = offsetof(Pair, index);
+    const Pair ours{load<Value>(left), load<Index>(left + index_offset)};
+    const Pair theirs{load<Value>(right), load<Index>(right + index_offset)};
+    const bool takes_right = better(theirs.value, ours.value) ||
+                             (theirs.value == ours.value && theirs.index < ours.index);
+    store(out, takes_right ? theirs.value : ours.value);
+    store(out + index_offset, takes_right ? theirs.index : ours.index);
+  }
+
+  /// Both lanes of a pair compare the values, and then both the indices. So the verdict covers the
+  /// pair, and no integer is ever compared as a floating-point number.
+  template <std::size_t bytes>
+  static void lanes(const std::byte* left, const std::byte* right, std::byte* out) {
+    static_assert(sizeof(Value) == sizeof(Index));
+    using Values = Vector<Value, bytes>;
+    using Indices = Vector<Index, bytes>;
+    const auto ours = load<Indices>(left);
+    const auto theirs = load<Indices>(right);
+    const auto our_values = within_pairs<0, 0>(Values(ours));
+    const auto their_values = within_pairs<0, 0>(Values(theirs));
+    const Indices on_a_tie = within_pairs<1, 1>(theirs) < within_pairs<1, 1>(ours) ? theirs : ours;
+    const Indices unless_better = their_values == our_values ? on_a_tie : ours;
+    store(out, better(their_values, our_values) ? theirs : unless_better);
+  }
+};
+
+/// `per_item` steps make one item of the datatype.
+template <class Step, std::size_t per_item = 1>
+void kernel(const void* left_items, const void* right_items, void* out_items, std::int64_t count) {
+  const auto* left = static_cast<const std::byte*>(left_items);
+  const auto* right = static_cast<const std::byte*>(right_items);
+  auto* out = static_cast<std::byte*>(out_items);
+  const std::size_t end = static_cast<std::size_t>(count) * per_item * Step::item_bytes;
+  std::size_t at = 0;
+  if constexpr (lane_bytes > 0) {
+#pragma GCC unroll 2
+    for (; at + lane_bytes <= end; at += lane_bytes) {
+      Step::template lanes<lane_bytes>(left + at, right + at, out + at);
+    }
+  }
+  if constexpr (lane_bytes > narrow_bytes) {
+    for (; at + narrow_bytes <= end; at += narrow_bytes) {
+      Step::template lanes<narrow_bytes>(left + at, right + at, out + at);
+    }
+  }
+  for (; at < end; at += Step::item_bytes) {
+    Step::item(left + at, right + at, out + at);
+  }
+}
+
+// ---- Which operators each family of types allows. ----
+
+template <class Bits>
+Kernel logical_kernel(Operator op) {
+  switch (op) {
+    case Operator::logical_and:
+      return kernel<Plain<Bits, logical<bitwise_and>>>;
+    case Operator::logical_or:
+      return kernel<Plain<Bits, logical<bitwise_or>>>;
+    case Operator::logical_xor:
+      return kernel<Plain<Bits, logical<bitwise_xor>>>;
+    default:
+      return nullptr;
+  }
+}
+
+template <class Bits>
+Kernel bitwise_kernel(Operator op) {
+  switch (op) {
+    case Operator::bitwise_and:
+      return kernel<Plain<Bits, bitwise_and>>;
+    case Operator::bitwise_or:
+      return kernel<Plain<Bits, bitwise_or>>;
+    case Operator::bitwise_xor:
+      return kernel<Plain<Bits, bitwise_xor>>;
+    default:
+      return nullptr;
+  }
+}
+
+template <class Number, class Wrapping = Number>
+Kernel arithmetic_kernel(Operator op) {
+  switch (op) {
+    case Operator::sum:
+      return kernel<Plain<Wrapping, sum>>;
+    case Operator::product:
+      return kernel<Plain<Wrapping, product>>;
+    case Operator::min:
+      return kernel<Plain<Number, best<less>>>;
+    case Operator::max:
+      return kernel<Plain<Number, best<greater>>>;
+    default:
+      return nullptr;
+  }
+}
+
+template <class Integer, class Bits = std::make_unsigned_t<Integer>>
+Kernel integer_kernel(Operator op) {
+  if (const Kernel found = arithmetic_kernel<Integer, Bits>(op)) {
+    return found;
+  }
+  const Kernel found = bitwise_kernel<Bits>(op);
+  return found != nullptr ? found : logical_kernel<Bits>(op);
+}
+
+template <class Real>
+Kernel complex_kernel(Operator op) {
+  switch (op) {
+    case Operator::sum:
+      return kernel<Plain<Real, sum>, 2>;
+    case Operator::product:
+      return kernel<ComplexProduct<Real>>;
+    default:
+      return nullptr;
+  }
+}
+
+template <class Value, class Index>
+Kernel pair_kernel(Operator op) {
+  switch (op) {
+    case Operator::min_location:
+      return kernel<Location<Value, Index, less>>;
+    case Operator::max_location:
+      return kernel<Location<Value, Index, greater>>;
+    default:
+      return nullptr;
+  }
+}
+
+}  // namespace
+
+Kernel OWN_KERNEL(Operator op, Format format) {
+  switch (format) {
+    case Format::byte:
+      return bitwise_kernel<std::uint8_t>(op);
+    case Format::int8:
+      return integer_kernel<std::int8_t>(op);
+    case Format::int16:
+      return integer_kernel<std::int16_t>(op);
+    case Format::int32:
+      return integer_kernel<std::int32_t>(op);
+    case Format::int64:
+      return integer_kernel<std::int64_t>(op);
+    case Format::uint8:
+      return integer_kernel<std::uint8_t>(op);
+    case Format::uint16:
+      return integer_kernel<std::uint16_t>(op);
+    case Format::uint32:
+      return integer_kernel<std::uint32_t>(op);
+    case Format::uint64:
+      return integer_kernel<std::uint64_t>(op);
+    case Format::logical8:
+      return logical_kernel<std::uint8_t>(op);
+    case Format::logical16:
+      return logical_kernel<std::uint16_t>(op);
+    case Format::logical32:
+      return logical_kernel<std::uint32_t>(op);
+    case Format::logical64:
+      return logical_kernel<std::uint64_t>(op);
+    case Format::float32:
+      return arithmetic_kernel<float>(op);
+    case Format::float64:
+      return arithmetic_kernel<double>(op);
+    case Format::complex_float32:
+      return complex_kernel<float>(op);
+    case Format::complex_float64:
+      return complex_kernel<double>(op);
+    case Format::int32_int:
+      return pair_kernel<std::int32_t, int>(op);
+    case Format::float32_int:
+      return pair_kernel<float, int>(op);
+    case Format::float32_float32:
+      return pair_kernel<float, float>(op);
+    case Format::float64_float64:
+      return pair_kernel<double, double>(op);
+#if LANE_BYTES == 0  // These have no lanes, or have padding between their fields.
+    case Format::int128:
+      return integer_kernel<__int128_t, __uint128_t>(op);
+    case Format::logical128:
+      return logical_kernel<__uint128_t>(op);
+    case Format::float128:
+      return arithmetic_kernel<Float128>(op);
+    case Format::long_double:
+      return arithmetic_kernel<long double>(op);
+    case Format::complex_float128:
+      return complex_kernel<Float128>(op);
+    case Format::complex_long_double:
+      return complex_kernel<long double>(op);
+    case Format::int16_int:
+      return pair_kernel<std::int16_t, int>(op);
+    case Format::int64_int:
+      return pair_kernel<std::int64_t, int>(op);
+    case Format::float64_int:
+      return pair_kernel<double, int>(op);
+    case Format::long_double_int:
+      return pair_kernel<long double, int>(op);
+#ifdef MINIMPI_HAS_FLOAT16
+    case Format::float16:
+      return arithmetic_kernel<Float16>(op);
+    case Format::complex_float16:
+      return complex_kernel<Float16>(op);
+#endif
+#endif
+    default:
+      return nullptr;
+  }
+}
+
+}  // namespace minimpi
