@@ -19,7 +19,7 @@ segment_dep = declare_dependency(
   dependencies: boost_headers,
 )
 
-runtime_sources = []
+runtime_sources = runtime_only_sources
 runtime_libraries = []
 foreach layer : ['datatype', 'reduce', 'objects', 'message', 'collective', 'construct', 'bindings']
   subdir(layer)

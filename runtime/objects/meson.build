@@ -1,1 +1,10 @@
-runtime_sources += files()
+runtime_sources += files(
+  'attributes.cpp',
+  'comm.cpp',
+  'errhandler.cpp',
+  'error_codes.cpp',
+  'group.cpp',
+  'info.cpp',
+  'session.cpp',
+  'topology.cpp',
+)

@@ -78,6 +78,11 @@ struct alignas(line_pair) CellPool {
   std::atomic<std::uint64_t> returned;
 };
 
+struct alignas(line_pair) CoreNote {
+  /// When one of our processes yielded this core, or 0 if one has got it since.
+  std::atomic<std::int64_t> yielded_at;
+};
+
 struct Header {
   /// First in every release, so that a launcher and a library that disagree can say so.
   std::uint32_t version;
@@ -98,8 +103,10 @@ struct Header {
   std::atomic<std::uint64_t> contexts_used;
   /// The offset in the file at which the next block starts.
   std::atomic<std::uint64_t> blocks_end;
+  std::atomic<int> live_blocks;
 
   std::array<CellPool, cell_classes.size()> pools;
+  std::array<CoreNote, 512> cores;
 };
 
 }  // namespace minimpi

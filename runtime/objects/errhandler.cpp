@@ -1,0 +1,69 @@
+#include "objects/errhandler.hpp"
+
+#include "base/call.hpp"
+#include "objects/error_codes.hpp"
+#include "segment/errand.hpp"
+#include "segment/job.hpp"
+
+namespace minimpi {
+
+Errhandler& Errhandler::checked_for(Kind owner) {
+  if (function_ != nullptr && for_kind_ != owner) {
+    fail(MPI_ERR_ERRHANDLER, "the error handler was made for a ", noun_of(for_kind_), ", not a ",
+         noun_of(owner));
+  }
+  return *this;
+}
+
+void Errhandler::invoke(std::uintptr_t owner, int code, const std::string& detail) const {
+  if (function_ != nullptr) {
+    auto* owner_handle = as_handle<void*>(owner);
+    function_(static_cast<void*>(&owner_handle), &code);
+  } else if (as_handle<MPI_Errhandler>(handle()) != MPI_ERRORS_RETURN) {
+    end_with_error(code, detail);
+  }
+}
+
+void Scope::raise(int code, const std::string& detail) {
+  const Ref<Errhandler> held = errhandler;  // The callback may replace it.
+  held->invoke(handle() != 0 ? handle() : null_handle_of(scope_kind_), code, detail);
+}
+
+void define_errhandlers() {
+  for (MPI_Errhandler handle : {MPI_ERRORS_ARE_FATAL, MPI_ERRORS_ABORT, MPI_ERRORS_RETURN}) {
+    handles.predefine(*new Errhandler, Kind::errhandler, handle_number(handle));
+  }
+}
+
+Scope& default_file_scope() {
+  static Scope* const scope = [] {
+    const Ref<Scope> made = make<Scope>(Kind::file);
+    made->errhandler = &lookup<Errhandler>(MPI_ERRORS_RETURN);
+    return Ref<Scope>(made).detach();
+  }();
+  return *scope;
+}
+
+void end_with_error(int code, const std::string& detail) {
+  join_job();  // Even before MPI_Init, the launcher can say which rank and line this is.
+  const Call& call = Call::current();
+  const int exit_code = code > 0 && code <= MPI_ERR_ABI ? code : 1;
+  end_job(exit_code, text("failed in ", call.describe(), " at ",
+                          mark_site(job.process, call.site()), "\n  ", error_name(code), ": ",
+                          detail));
+}
+
+void set_errhandler(Scope& scope, Errhandler& errhandler) {
+  scope.errhandler = &errhandler.checked_for(scope.scope_kind());
+  scope.is_errhandler_set = true;
+}
+
+Ref<Errhandler> get_errhandler(Scope& scope) {
+  return scope.errhandler;
+}
+
+void call_errhandler(Scope& scope, int code) {
+  scope.raise(code, error_meaning(code));
+}
+
+}  // namespace minimpi

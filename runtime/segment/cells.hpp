@@ -1,0 +1,51 @@
+// Cells carry the data that does not fit a slot.
+//
+// Writing is fastest into lines that this core read last. So a cell passes to its receiver, who
+// sends with it next, and goes back to the shared pool only when traffic runs one way.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "segment/layout.hpp"
+
+namespace minimpi {
+
+using CellIndex = std::uint32_t;
+
+/// One process's spare cells of one class.
+class CellCache {
+ public:
+  CellCache() = default;
+  CellCache(CellPool& pool, const CellClass& cell_class)
+      : pool_(&pool), cells_(pool.cells.get()), bytes_(cell_class.bytes) {}
+
+  [[nodiscard]] std::byte* data(CellIndex cell) const { return cells_ + cell * bytes_; }
+
+  /// Never fails for a sender that holds a Claim of the class's slots.
+  CellIndex take() {
+    if (count_ == 0) {
+      refill();
+    }
+    return spare_[--count_];
+  }
+
+  void keep(CellIndex cell) {
+    if (count_ == spare_.size()) {
+      return_batch();
+    }
+    spare_[count_++] = cell;
+  }
+
+ private:
+  void refill();
+  void return_batch();
+
+  CellPool* pool_ = nullptr;
+  std::byte* cells_ = nullptr;
+  std::size_t bytes_ = 0;
+  std::size_t count_ = 0;
+  std::array<CellIndex, 2 * cell_batch> spare_{};
+};
+
+}  // namespace minimpi

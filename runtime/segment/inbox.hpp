@@ -1,0 +1,88 @@
+// Each process has one inbox: a ring of slots that any process writes and only its owner reads.
+//
+// A sender claims positions by raising a counter, fills the first slot, and stamps it with its
+// position. The owner polls the stamp of the next slot, so a small message costs one cache line,
+// and neither memory nor polling grows with the number of senders.
+#pragma once
+
+#include <cstdint>
+
+#include "segment/bell.hpp"
+#include "segment/layout.hpp"
+
+namespace minimpi {
+
+/// A sender's right to fill one slot. The owner reads nothing behind it until it is posted.
+class Claim {
+ public:
+  /// Tries for `slots` places; test the result.
+  Claim(Mailbox& mailbox, std::uint64_t slots)
+      : mailbox_(&mailbox), position_(mailbox.claimed.load(std::memory_order_relaxed)) {
+    do {
+      const std::uint64_t end = position_ + slots;
+      // Acquire pairs with Inbox::pop, by way of has_room: the slots' last contents were read.
+      if (end > mailbox.consumed_hint.load(std::memory_order_acquire) + inbox_slots &&
+          !has_room(mailbox, end)) [[unlikely]] {
+        mailbox_ = nullptr;
+        return;
+      }
+      // Being seq_cst, this pairs with the owner's turn to drowsy; see Inbox::is_idle.
+    } while (!mailbox.claimed.compare_exchange_weak(position_, position_ + slots));
+  }
+
+  explicit operator bool() const { return mailbox_ != nullptr; }
+  [[nodiscard]] std::byte* packet() const { return slot().packet.data(); }
+
+  void post() const {
+    slot().stamp.store(position_ + 1, std::memory_order_release);  // Pairs with Inbox::front.
+    ring(mailbox_->bell);
+  }
+
+ private:
+  static bool has_room(Mailbox& mailbox, std::uint64_t end);
+  [[nodiscard]] Slot& slot() const { return mailbox_->slots[position_ % inbox_slots]; }
+
+  Mailbox* mailbox_;
+  std::uint64_t position_;
+};
+
+/// Asks for `process` to be woken when the inbox has room. Try to claim once more afterwards.
+void ask_for_room(Mailbox& mailbox, int process);
+
+/// The owner's end.
+class Inbox {
+ public:
+  Inbox() = default;
+  Inbox(Mailbox* mailboxes, int owner) : mailboxes_(mailboxes), own_(&mailboxes[owner]) {}
+
+  /// The oldest packet, or null.
+  [[nodiscard]] const std::byte* front() const {
+    const Slot& slot = own_->slots[position_ % inbox_slots];
+    return slot.stamp.load(std::memory_order_acquire) == position_ + 1 ? slot.packet.data()
+                                                                       : nullptr;
+  }
+
+  /// `slots` is what the front packet claimed.
+  void pop(std::uint64_t slots) {
+    position_ += slots;
+    if (position_ - announced_ >= announce_every) {
+      announce_room();
+    }
+  }
+
+  /// Whether no packet is there or on its way. A sender that claims later sees a drowsy bell.
+  [[nodiscard]] bool is_idle() const { return own_->claimed.load() == position_; }
+
+ private:
+  /// Telling the senders costs a fence, so it is done for many slots at once.
+  static constexpr std::uint64_t announce_every = 64;
+
+  void announce_room();
+
+  Mailbox* mailboxes_ = nullptr;
+  Mailbox* own_ = nullptr;
+  std::uint64_t position_ = 0;
+  std::uint64_t announced_ = 0;
+};
+
+}  // namespace minimpi

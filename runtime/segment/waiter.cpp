@@ -1,0 +1,124 @@
+#include "segment/waiter.hpp"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "segment/bell.hpp"
+
+namespace minimpi {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// After this long, waking from a sleep adds about 1% to the wait.
+constexpr Clock::duration yield_span = 4ms;
+/// Linux gives a busy process slices of 0.75 ms and more.
+constexpr Clock::duration slow_yield = 500us;
+/// Yields rest for a time that grows fourfold while they stay slow. One slow yield in the longest
+/// rest costs about 1%.
+constexpr Clock::duration shortest_rest = 1ms;
+constexpr Clock::duration longest_rest = 256ms;
+
+std::int64_t ticks(Clock::time_point time) {
+  return time.time_since_epoch().count();
+}
+
+std::atomic<std::int64_t>& yielded_at_on_this_core() {
+  auto& cores = job.header->cores;
+  return cores[static_cast<unsigned>(sched_getcpu()) % cores.size()].yielded_at;
+}
+
+void note_slow_yield(std::int64_t began, std::int64_t now) {
+  Header& header = *job.header;
+  const std::int64_t rested_until = header.contended_until;
+  if (began < rested_until) {
+    return;  // Another rank has noted this episode.
+  }
+  const bool is_again = began - rested_until < (4 * yield_span).count();
+  header.contended_for = is_again ? std::min(4 * header.contended_for, longest_rest.count())
+                                  : shortest_rest.count();
+  header.contended_until = now + header.contended_for;
+}
+
+/// A yield may take long because many of our own ranks take a turn. So what counts is the gap from
+/// the last time that any of them yielded this core to the next time that one gets it back.
+bool yield_at(Clock::time_point now) {
+  if (ticks(now) < job.header->contended_until.load(std::memory_order_relaxed)) {
+    return false;
+  }
+  yielded_at_on_this_core().store(ticks(now), std::memory_order_relaxed);
+  {
+    const LibraryLock::Pause pause;
+    sched_yield();
+  }
+  auto& yielded_at = yielded_at_on_this_core();
+  const std::int64_t began = yielded_at.load(std::memory_order_relaxed);
+  yielded_at.store(0, std::memory_order_relaxed);
+  const std::int64_t back = ticks(Clock::now());
+  if (began >= ticks(now) && back - began > slow_yield.count()) {
+    note_slow_yield(began, back);
+  }
+  return true;
+}
+
+}  // namespace
+
+bool yield_core() {
+  return yield_at(Clock::now());
+}
+
+bool Waiter::yield() {
+  const Clock::time_point now = Clock::now();
+  if (yields_until_ == Clock::time_point{}) {
+    yields_until_ = now + yield_span;
+  }
+  return now < yields_until_ && yield_at(now);
+}
+
+Sleep::Sleep() {
+  Futex& bell = job.mailbox->bell;
+  std::uint32_t seen = bell.load();
+  // Another thread of ours may be asleep already; then we join it.
+  while (state_of(seen) == BellState::awake &&
+         !bell.compare_exchange_weak(seen, with_state(seen, BellState::drowsy))) {
+  }
+  asleep_ = with_state(seen, BellState::asleep);
+}
+
+Sleep::~Sleep() {
+  // Threads that share the bell are not woken for nothing: the last to leave the library rings it.
+  if (!LibraryLock::is_held()) {
+    ring(job.mailbox->bell);
+  }
+}
+
+bool Sleep::until_rung(std::optional<Clock::duration> limit) {
+  Futex& bell = job.mailbox->bell;
+  std::uint32_t drowsy = with_state(asleep_, BellState::drowsy);
+  bell.compare_exchange_strong(drowsy, asleep_);
+  const LibraryLock::Pause pause;
+  while (bell.load() == asleep_) {
+    if (!futex_wait(bell, asleep_, limit)) {
+      return false;
+    }
+  }
+  yielded_at_on_this_core().store(0, std::memory_order_relaxed);
+  return true;
+}
+
+bool is_polling_idly() {
+  // Polls that come faster than this have no real work between them.
+  constexpr Clock::duration idle_poll = 1us;
+  static int polls = 0;
+  static Clock::time_point first_poll;
+
+  const int enough = is_crowded() ? 8 : 256;
+  if (polls++ == 0) {
+    first_poll = Clock::now();
+  }
+  return polls >= enough && Clock::now() - first_poll < std::exchange(polls, 0) * idle_poll;
+}
+
+}  // namespace minimpi

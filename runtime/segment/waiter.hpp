@@ -1,0 +1,77 @@
+// How a process passes the time until it has work: it spins, then yields, then sleeps.
+//
+// Spinning is fastest, but only while each rank has a core. Yielding is next, but only while the
+// job has its cores to itself: a stranger keeps a yielded core for a whole time slice. Sleeping
+// costs tens of microseconds to wake from, and nothing else.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "base/linux.hpp"
+#include "base/threads.hpp"
+#include "segment/job.hpp"
+
+namespace minimpi {
+
+/// Whether the job has more processes than cores.
+inline bool is_crowded() {
+  return job.header->live_processes.load(std::memory_order_relaxed) > job.header->settings.cores;
+}
+
+class Waiter {
+ public:
+  Waiter() { restart(); }
+
+  /// For when there was work, so that more is likely soon.
+  void restart() {
+    spins_left_ = is_crowded() || LibraryLock::is_held() ? 0 : spins;
+    yields_until_ = {};
+  }
+
+  /// Lets a moment pass. False when it is time to sleep instead.
+  bool pause() {
+    if (spins_left_ == 0) {
+      return yield();
+    }
+    --spins_left_;
+    relax();
+    return true;
+  }
+
+ private:
+  /// About 10 us: longer than most answers take, and little to lose if the peer needs this core.
+  static constexpr int spins = 512;
+
+  bool yield();
+
+  int spins_left_ = 0;
+  Clock::time_point yields_until_;
+};
+
+/// One sleep on this process's bell, by the steps in bell.hpp.
+class Sleep {
+ public:
+  /// Turns drowsy. The caller then looks for work once more.
+  Sleep();
+  Sleep(const Sleep&) = delete;
+  Sleep& operator=(const Sleep&) = delete;
+  ~Sleep();
+
+  /// True once the bell was rung; false if the time ran out first.
+  bool until_rung(std::optional<Clock::duration> limit);
+
+  /// What the bell holds for as long as this sleep lasts.
+  [[nodiscard]] std::uint32_t bell() const { return asleep_; }
+
+ private:
+  std::uint32_t asleep_;
+};
+
+/// For a test or probe that found nothing. True when the program seems to do nothing but poll.
+bool is_polling_idly();
+
+/// Gives the core away once. False, without doing so, while that is known to be slow.
+bool yield_core();
+
+}  // namespace minimpi
