@@ -5,14 +5,38 @@ project(
   version: '0.1.0',
   license: 'MIT',
   meson_version: '>=1.0.0',
-  default_options: ['cpp_std=c++20', 'buildtype=release', 'warning_level=2', 'libdir=lib'],
+  default_options: [
+    'cpp_std=c++20',
+    'buildtype=release',
+    'warning_level=2',
+    'libdir=lib',
+    'pkgconfig.relocatable=true',
+  ],
 )
+
+if meson.is_subproject()
+  add_project_arguments('-std=c++20', language: 'cpp')  # cpp_std is the main project's to set.
+endif
 
 cpp = meson.get_compiler('cpp')
 fs = import('fs')
 python = find_program('python3')
 boost_headers = dependency('boost', include_type: 'system')
 has_fortran = add_languages('fortran', required: get_option('fortran'), native: false)
+
+# Installed files find each other by these, so that the prefix can be moved.
+relative_paths = {}
+foreach way : ['bin from lib', 'include from bin', 'lib from bin', 'libexec from bin']
+  relative_paths += {
+    way: run_command(
+      python,
+      ['-c', 'import os, sys; print(os.path.relpath(*sys.argv[1:]), end="")'],
+      get_option('prefix') / get_option(way.split()[0] + 'dir'),
+      get_option('prefix') / get_option(way.split()[2] + 'dir'),
+      check: true,
+    ).stdout(),
+  }
+endforeach
 
 subdir('runtime/bindings/table')
 subdir('include')
@@ -21,6 +45,25 @@ if has_fortran and fs.exists('fortran/meson.build')
   subdir('fortran')
 endif
 subdir('launcher')
+
+# For pkg-config and for projects that have us as a subproject. The last names are Debian's.
+foreach name : ['minimpi', 'minimpi-fort', 'mpi', 'mpi-c', 'mpi-cxx', 'mpi-fort']
+  is_fortran = name.endswith('-fort')
+  if has_fortran or not is_fortran
+    import('pkgconfig').generate(
+      name: name,
+      description: 'minimpi, a small MPI 5.0 for one machine',
+      libraries: [
+        '-L${libdir}',
+        '-Wl,-rpath,${libdir}',
+        '-Wl,--enable-new-dtags',
+        is_fortran ? ['-lmpifort_abi', '-lmpi_abi'] : '-lmpi_abi',
+      ],
+      extra_cflags: is_fortran ? fortran_user_args : [],
+    )
+    meson.override_dependency(name, is_fortran ? get_variable('mpifort_dep', mpi_dep) : mpi_dep)
+  endif
+endforeach
 
 doctest = dependency('doctest', required: get_option('tests'), include_type: 'system')
 if doctest.found() and not meson.is_subproject()

@@ -1,1 +1,86 @@
-mpiexec = executable('mpiexec', 'main.cpp', dependencies: segment_dep, install: true)
+launcher_library = static_library(
+  'launcher',
+  'endings.cpp',
+  'executable.cpp',
+  'findings.cpp',
+  'guardian.cpp',
+  'places.cpp',
+  'roster.cpp',
+  'starter.cpp',
+  'streams.cpp',
+  'supervisor.cpp',
+  'system.cpp',
+  'table.cpp',
+  'waits.cpp',
+  dependencies: segment_dep,
+)
+launcher_dep = declare_dependency(
+  link_with: launcher_library,
+  include_directories: '.',
+  dependencies: segment_dep,
+)
+
+locator = executable(
+  'minimpi-locate',
+  'locate.cpp',
+  dependencies: dependency('libdw', include_type: 'system'),
+  install: true,
+  install_dir: get_option('libexecdir'),
+)
+
+# Loading the C++ libraries would take longer than all else that mpiexec does for a small job.
+static_cpp = get_option('b_sanitize') == 'none' ? ['-static-libstdc++', '-static-libgcc'] : []
+mpiexec = executable(
+  'mpiexec',
+  'hosts.cpp',
+  'main.cpp',
+  'options.cpp',
+  cpp_args: [
+    '-DMINIMPI_VERSION="@0@"'.format(meson.project_version()),
+    '-DMINIMPI_LOCATOR="@0@"'.format(relative_paths['libexec from bin'] / 'minimpi-locate'),
+  ],
+  dependencies: [
+    launcher_dep,
+    dependency('boost', modules: 'program_options', static: true, include_type: 'system'),
+  ],
+  link_args: cpp.get_supported_link_arguments(static_cpp),
+  link_depends: locator,
+  install: true,
+)
+meson.override_find_program('mpiexec', mpiexec)
+aliases = {'mpirun': 'mpiexec', 'mpic++': 'mpicxx'}
+
+wrappers = {'mpicc': ['c', 'CC', 'mpi_abi', []], 'mpicxx': ['cpp', 'CXX', 'mpi_abi', []]}
+if has_fortran
+  # Programs that include mpif.h pass buffers of several types to one routine.
+  fortran_user_args = meson.get_compiler('fortran').get_supported_arguments(
+    '-fallow-argument-mismatch',
+  )
+  wrappers += {'mpifort': ['fortran', 'FC', 'mpifort_abi mpi_abi', fortran_user_args]}
+  aliases += {'mpif90': 'mpifort', 'mpif77': 'mpifort'}
+endif
+foreach name, wrapper : wrappers
+  compiler = []
+  foreach word : meson.get_compiler(wrapper[0]).cmd_array()
+    compiler += fs.name(word) in ['ccache', 'sccache'] ? [] : word
+  endforeach
+  configure_file(
+    input: 'wrapper.sh.in',
+    output: name,
+    configuration: {
+      'COMPILER': ' '.join(compiler),
+      'VARIABLE': wrapper[1],
+      'LIBRARIES': wrapper[2],
+      'FLAGS': ' '.join(wrapper[3]),
+      'INCLUDE_FROM_BIN': relative_paths['include from bin'],
+      'LIB_FROM_BIN': relative_paths['lib from bin'],
+      'VERSION': meson.project_version(),
+    },
+    install_dir: get_option('bindir'),
+    install_mode: 'rwxr-xr-x',
+  )
+endforeach
+
+foreach alias, name : aliases
+  install_symlink(alias, pointing_to: name, install_dir: get_option('bindir'))
+endforeach

@@ -8,6 +8,7 @@ segment_library = static_library(
   'segment',
   segment_sources,
   prototypes,
+  cpp_args: segment_args,
   include_directories: runtime_includes,
   dependencies: boost_headers,
   gnu_symbol_visibility: 'hidden',

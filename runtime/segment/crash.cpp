@@ -77,7 +77,7 @@ void catch_crashes() {
     stack = {.ss_sp = handler_stack.data(), .ss_flags = 0, .ss_size = handler_stack.size()};
     sigaltstack(&stack, nullptr);
   }
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_sigaction = on_crash;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK;
   for (const int number : crash_signals) {
@@ -88,7 +88,7 @@ void catch_crashes() {
 /// Only what has reached the launcher's pipe survives a kill. The launcher puts lines together
 /// again. The Fortran library never buffers a pipe.
 void unbuffer_output() {
-  struct stat output {};
+  struct stat output{};
   if (fstat(STDOUT_FILENO, &output) == 0 && S_ISFIFO(output.st_mode)) {
     std::fflush(stdout);
     std::setvbuf(stdout, nullptr, _IONBF, 0);

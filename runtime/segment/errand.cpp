@@ -4,6 +4,7 @@
 
 #include <cstdio>
 
+#include "base/error.hpp"
 #include "segment/job.hpp"
 
 namespace minimpi {
@@ -23,34 +24,33 @@ void print_alone(std::string report) {
 }  // namespace
 
 void run_errand(Errand::Kind kind, int number, std::string_view words) {
+  if (!job.has_launcher()) {
+    return print_alone(std::string(words));
+  }
   Errand& errand = job.record->errand;
-  const auto posted = static_cast<std::uint32_t>(kind);
-  errand.number = number;
-  errand.words.assign(words);
-  errand.kind = posted;
+  errand.post(kind, number, words);
   ++job.header->launcher_bell;
-  futex_wake_all(job.header->launcher_bell);
-  while (errand.kind == posted) {
-    futex_wait(errand.kind, posted);
+  kill(job.header->settings.launcher, errand_signal);
+  while (errand.posted() == kind) {
+    futex_wait(errand.kind, static_cast<std::uint32_t>(kind));
   }
 }
 
 void end_job(int exit_code, const std::string& report) {
   std::fflush(nullptr);
-  if (job.has_launcher()) {
-    run_errand(Errand::Kind::fail, exit_code, report);
-  } else {
-    print_alone(report);
+  // Only the low byte reaches the shell, and a failure must not look like success there.
+  constexpr int low_byte = 0xff;
+  exit_code = exit_code != 0 && (exit_code & low_byte) == 0 ? 1 : exit_code & low_byte;
+  try {
+    join_job();
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): that may be what we are to report.
   }
+  run_errand(Errand::Kind::fail, exit_code, report);
   _exit(exit_code);
 }
 
 void warn(const std::string& report) {
-  if (job.has_launcher()) {
-    run_errand(Errand::Kind::warn, 0, report);
-  } else {
-    print_alone(report);
-  }
+  run_errand(Errand::Kind::warn, 0, report);
 }
 
 }  // namespace minimpi

@@ -8,7 +8,8 @@
 
 namespace minimpi {
 
-/// Returns once the launcher has answered, with its answer in job.record->errand.
+/// Returns once the launcher has answered, with its answer in job.record->errand. Without a
+/// launcher it only prints the words.
 void run_errand(Errand::Kind kind, int number, std::string_view words);
 
 /// Ends every process of the job. `report` follows "mpiexec: rank N ", and may hold marked sites.

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <csignal>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -90,13 +91,31 @@ struct Errand {
     leak,
     /// The process got the signal `number`. The text is its stack: addresses, innermost first.
     crash,
+    /// The text is a SpawnOrder. The answer is the first new process, or -1 and the reason.
+    spawn,
+    /// A process that is not the launcher's child, but its parent, is about to exit.
+    leave,
   };
 
   /// Written last, by each side in turn.
   Futex kind;
   int number;
   FixedText<32000> words;
+
+  void post(Kind what, int with_number, std::string_view with_words) {
+    number = with_number;
+    words.assign(with_words);
+    kind = static_cast<std::uint32_t>(what);
+  }
+  [[nodiscard]] Kind posted() const { return static_cast<Kind>(kind.load()); }
+  void answer() {
+    kind = static_cast<std::uint32_t>(Kind::none);
+    futex_wake_all(kind);
+  }
 };
+
+/// Wakes the launcher once an errand is posted and counted in launcher_bell. Harmless elsewhere.
+constexpr int errand_signal = SIGURG;
 
 struct ProcessRecord {
   // The launcher writes these before it starts the process.
@@ -105,6 +124,8 @@ struct ProcessRecord {
   int world_size;
   /// Which of the command line's programs it runs.
   int appnum;
+  /// What the process that spawned it wants it to know; empty for the first ranks.
+  FixedText<256> greeting;
 
   /// The process that called MPI_Init, which behind a wrapper script is not the launcher's child.
   std::atomic<pid_t> pid;

@@ -57,7 +57,7 @@ class Scenario(unittest.TestCase):
         return result.stdout
 
     def fails(self, result, code, *phrases):
-        """The run ended with `code` (None for any but 0), and its standard error has each phrase."""
+        """It ended with `code` (None for any but 0), and its standard error has each phrase."""
         if code is None:
             self.assertNotEqual(result.returncode, 0, result.stderr)
         else:

@@ -1,0 +1,81 @@
+#include "hosts.hpp"
+
+#include <arpa/inet.h>
+#include <sys/utsname.h>
+
+#include <cstring>
+#include <fstream>
+
+#include "plan.hpp"
+#include "segment/layout.hpp"
+#include "words.hpp"
+
+namespace minimpi {
+namespace {
+
+/// By its spelling alone: a name look-up can take seconds where there is no network.
+bool is_this_machine(const std::string& host) {
+  in_addr address{};
+  if (inet_pton(AF_INET, host.c_str(), &address) == 1) {
+    return ntohl(address.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
+  }
+  utsname machine{};
+  uname(&machine);
+  const auto first_label = [](const std::string& name) {
+    return lower_case(name.substr(0, name.find('.')));
+  };
+  return first_label(host) == "localhost" || first_label(host) == first_label(machine.nodename);
+}
+
+int slots_of(const std::string& count, const std::string& entry) {
+  const int slots = parse_number<int>(count).value_or(0);
+  if (slots < 1 || slots > max_processes) {
+    throw Refusal(exit_bad_usage, "the host '", entry, "' has '", count,
+                  "' slots; give a number from 1 to ", max_processes);
+  }
+  return slots;
+}
+
+/// "HOST", "HOST:SLOTS" or "HOST slots=SLOTS", with any other settings after it.
+int slots_in_entry(const std::string& entry) {
+  const std::vector<std::string> fields = split(entry, " \t\r=");
+  if (fields.empty() || fields[0] == "::1") {
+    return fields.empty() ? 0 : 1;
+  }
+  const auto colon = fields[0].find(':');
+  const std::string host = fields[0].substr(0, colon);
+  if (!is_this_machine(host)) {
+    throw Refusal(exit_bad_usage, "'", host,
+                  "' is not this machine, and minimpi runs on one machine only; to run the same "
+                  "binary on several, see docs/cluster.md");
+  }
+  const auto setting = std::ranges::find(fields, "slots");
+  if (fields.end() - setting > 1) {
+    return slots_of(setting[1], host);
+  }
+  return colon == std::string::npos ? 1 : slots_of(fields[0].substr(colon + 1), host);
+}
+
+}  // namespace
+
+int slots_in_host_list(const std::string& list) {
+  int slots = 0;
+  for (const std::string& entry : split(list, ",")) {
+    slots += slots_in_entry(entry);
+  }
+  return slots;
+}
+
+int slots_in_host_file(const std::string& path) {
+  std::ifstream file(path);
+  int slots = 0;
+  for (std::string line; std::getline(file, line);) {
+    slots += slots_in_entry(line.substr(0, line.find('#')));
+  }
+  if (!file.eof()) {
+    throw Refusal(exit_bad_usage, "cannot read the host file '", path, "': ", std::strerror(errno));
+  }
+  return slots;
+}
+
+}  // namespace minimpi

@@ -1,0 +1,83 @@
+// Starts the processes of a job, serves and watches them, and ends them all when one fails.
+// One thread, which sleeps in Streams::carry until there is output, a signal, or a check to make.
+#pragma once
+
+#include <csignal>
+#include <functional>
+#include <map>
+#include <optional>
+#include <set>
+
+#include "endings.hpp"
+#include "findings.hpp"
+#include "places.hpp"
+#include "plan.hpp"
+#include "starter.hpp"
+#include "streams.hpp"
+
+namespace minimpi {
+
+struct Signals {
+  pid_t guardian;
+  /// Blocked, for the supervisor to read.
+  sigset_t watched;
+  sigset_t earlier_mask;
+};
+
+/// Its process must be a subreaper, with no children of its own.
+class Supervisor {
+ public:
+  Supervisor(const JobPlan& plan, const Signals& signals);
+
+  /// Returns the job's exit code.
+  int run();
+
+ private:
+  /// Returns the index of the first process.
+  int start_world(const std::vector<Program>& programs, std::string_view greeting);
+  void adopt_parent();
+  void release_parent();
+  void watch();
+  void end_processes();
+  void finish_output();
+
+  /// Serves the job as long as `goes_on` holds, but no longer than `limit`.
+  void serve_while(const std::function<bool()>& goes_on, Clock::duration limit);
+  void serve(Clock::time_point until);
+  void on_signal(int number, pid_t sender);
+  void reap();
+  void on_end(Process& process, int status);
+  void serve_errand(const Process& process);
+  void serve_spawn(Errand& errand);
+  void look_for_trouble();
+
+  void fail(Failure failure);
+  void say(const std::string& report);
+  void signal_all(int number);
+  [[nodiscard]] bool is_any_live() const { return segment_.header().live_processes > 0; }
+  [[nodiscard]] bool is_any_child_live() const;
+
+  const JobPlan& plan_;
+  pid_t guardian_;
+  Descriptor signals_;
+  Segment segment_;
+  Streams streams_;
+  Starter starter_;
+  Roster roster_;
+  Places places_;
+  Findings findings_;
+
+  std::map<int, Crash> crashes_;
+  /// Processes whose program was seen to be gone, while its wrapper script ran on.
+  std::set<int> vanished_;
+  std::uint32_t errands_seen_ = 0;
+  /// The first one; any after it are taken for its consequences.
+  std::optional<Failure> failure_;
+  bool must_end_ = false;
+  /// The signal with which the user ended the job, or 0.
+  int interruption_ = 0;
+  /// The terminal has already sent it to every process.
+  bool is_interruption_shared_ = false;
+};
+
+}  // namespace minimpi

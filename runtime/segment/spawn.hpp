@@ -1,0 +1,41 @@
+// Asks the launcher for more processes.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace minimpi {
+
+/// Names and values of variables. A later one wins.
+using Environment = std::vector<std::pair<std::string, std::string>>;
+
+struct Program {
+  int count = 1;
+  /// Its name as the user gave it, then its arguments.
+  std::vector<std::string> words;
+  /// Where it starts; empty for the present directory.
+  std::string directory{};
+  Environment environment{};
+};
+
+/// The text of a spawn errand.
+struct SpawnOrder {
+  /// One new world runs them all.
+  std::vector<Program> programs;
+  /// Each new process finds this in its record.
+  std::string greeting;
+
+  [[nodiscard]] std::string encode() const;
+  static SpawnOrder decode(std::string_view encoded);
+};
+
+/// Returns the index of the first new process, without waiting for any of them; the others follow
+/// it. A program that was started without a launcher gets one now. Throws MPI_ERR_SPAWN.
+int spawn_world(SpawnOrder order);
+
+/// `mpiexec --adopt DESCRIPTOR` supervises the job of its parent, whose segment that is.
+constexpr const char* adopt_flag = "--adopt";
+
+}  // namespace minimpi
