@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <span>
 
+#include "base/function_names.h"
+
 namespace minimpi {
 namespace {
 
@@ -64,8 +66,16 @@ void find_fortran_code() {
 }
 
 std::string_view function_name(Signature signature) {
-  const std::string_view whole = signature;
+  const std::string_view whole = signature + 3;
   return whole.substr(0, whole.find(' '));
+}
+
+std::string_view function_name(int number) {
+  std::string_view names = MINIMPI_FUNCTION_NAMES;
+  for (; number > 0; --number) {
+    names.remove_prefix(names.find(' ') + 1);
+  }
+  return names.substr(0, names.find(' '));
 }
 
 std::vector<Argument> Call::arguments() const {

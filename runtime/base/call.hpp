@@ -14,15 +14,21 @@ namespace minimpi {
 /// The address in the program that an MPI call returns to. The launcher finds its file and line.
 enum class Site : std::uintptr_t { unknown = 0 };
 
-/// A function's name and its parameters, as "MPI_Send buf:const_buffer count:count ...". The
+/// A function's number, name and parameters, as "123MPI_Send buf:const_buffer count:count ...". The
 /// kinds are those of bindings/kinds.py. Strings need no relocation when the library is loaded.
 using Signature = const char*;
 
+/// The same in every process, and for the classic and _c forms. Below 1000.
+inline int function_number(Signature signature) {
+  return 100 * (signature[0] - '0') + 10 * (signature[1] - '0') + (signature[2] - '0');
+}
+
 std::string_view function_name(Signature signature);
+std::string_view function_name(int number);
 
 /// Which call made something, and where.
 struct Origin {
-  Signature signature = "";
+  Signature signature = "000";
   Site site = Site::unknown;
 };
 

@@ -2,6 +2,7 @@
 """Writes the C prototypes and entry points of the functions in the table."""
 
 import argparse
+from functools import cache
 from pathlib import Path
 
 from table import Chapter, Direction, Function, Mode, Parameter, read_table
@@ -100,13 +101,22 @@ def recorded_kind(parameter: Parameter) -> str:
     return parameter.direction.value + parameter.kind.name + "[]" * parameter.is_array
 
 
+@cache
+def numbered_names() -> list[str]:
+    """A function's place in this list is its number. The first stands for no function."""
+    names = (f"MPI_{f.name}" for chapter in read_table() for f in chapter.functions)
+    return list(dict.fromkeys(["", *names]))
+
+
 def entry_point(function: Function, is_written: bool) -> str:
     name = function.c_name
     named = [p for p in function.parameters if p.kind.name != "varargs"]
     if function.returns:
         body = f"  return {operation_call(function)};"
     else:
-        signature = " ".join([name, *(f"{p.name}:{recorded_kind(p)}" for p in named)])
+        number = numbered_names().index(f"MPI_{function.name}")
+        kinds = (f"{p.name}:{recorded_kind(p)}" for p in named)
+        signature = " ".join([f"{number:03}{name}", *kinds])
         values = ", ".join(f"recorded({p.name})" for p in named)
         period = next(iter(function.flags & {"anytime", "tool"}), "running")
         lines = statements(function) if is_written else ["fail_unwritten();"]
@@ -154,6 +164,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--prototypes", type=Path, help="write this C header")
     parser.add_argument("--entry-points", type=Path, help="write this C++ file")
+    parser.add_argument("--names", type=Path, help="write the list of names to this header")
     parser.add_argument("--chapters", nargs="+", help="only these chapters")
     parser.add_argument("--unwritten", action="store_true", help="list those functions")
     options = parser.parse_args()
@@ -162,6 +173,9 @@ def main() -> None:
         options.prototypes.write_text(prototypes(chapters), encoding="utf-8")
     if options.entry_points:
         options.entry_points.write_text(entry_points(chapters), encoding="utf-8")
+    if options.names:
+        macro = f'#define MINIMPI_FUNCTION_NAMES "{" ".join(numbered_names())}"\n'
+        options.names.write_text(NOTICE + macro, encoding="utf-8")
     if options.unwritten:
         names = [f.c_name for c in chapters if not c.headers for f in c.functions]
         print(*names, f"{len(names)} functions are not written yet", sep="\n")

@@ -1,1 +1,18 @@
-runtime_sources += files()
+runtime_sources += files(
+  'buffered.cpp',
+  'calls.cpp',
+  'completion.cpp',
+  'generalized.cpp',
+  'matching.cpp',
+  'outbox.cpp',
+  'partitioned.cpp',
+  'probe.cpp',
+  'progress.cpp',
+  'receive.cpp',
+  'request.cpp',
+  'send.cpp',
+  'status.cpp',
+  'transfer.cpp',
+  'transport.cpp',
+  'wait_report.cpp',
+)

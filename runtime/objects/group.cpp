@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/call.hpp"
 #include "base/counts.hpp"
 #include "segment/job.hpp"
 

@@ -3,7 +3,7 @@
 //
 //   Header | a ProcessRecord for each process | a Mailbox for each | cells | blocks ...
 //
-// Blocks (see block.hpp) are mapped one by one, by the processes that share them.
+// Blocks (see shared_block.hpp) are mapped one by one, by the processes that share them.
 #pragma once
 
 #include <array>

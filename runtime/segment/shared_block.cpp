@@ -1,4 +1,4 @@
-#include "segment/block.hpp"
+#include "segment/shared_block.hpp"
 
 #include <fcntl.h>
 #include <sys/sysinfo.h>
@@ -26,7 +26,7 @@ Count machine_memory() {
 
 }  // namespace
 
-Block::Place Block::reserve(Count bytes) {
+SharedBlock::Place SharedBlock::reserve(Count bytes) {
   if (bytes > machine_memory()) {
     fail(MPI_ERR_NO_MEM, bytes, " bytes of shared memory are more than the machine's ",
          machine_memory());
@@ -41,12 +41,12 @@ Block::Place Block::reserve(Count bytes) {
   return place;
 }
 
-Block::Block(Place place, Count bytes, int users)
+SharedBlock::SharedBlock(Place place, Count bytes, int users)
     : place_(place),
       users_(users),
       region_(map_shared(job.segment->descriptor(), place, whole_size(bytes))) {}
 
-Block::~Block() {
+SharedBlock::~SharedBlock() {
   auto& trailer = *reinterpret_cast<Trailer*>(data() + region_.get_size() - cache_line);
   if (++trailer.users_gone == users_) {
     fallocate(job.segment->descriptor(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,

@@ -12,7 +12,7 @@
 
 namespace minimpi {
 
-class Block {
+class SharedBlock {
  public:
   /// Where a block lies in the file; never 0.
   using Place = std::uint64_t;
@@ -21,10 +21,10 @@ class Block {
   static Place reserve(Count bytes);
 
   /// Each of `users` processes maps it once.
-  Block(Place place, Count bytes, int users);
-  Block(const Block&) = delete;
-  Block& operator=(const Block&) = delete;
-  ~Block();
+  SharedBlock(Place place, Count bytes, int users);
+  SharedBlock(const SharedBlock&) = delete;
+  SharedBlock& operator=(const SharedBlock&) = delete;
+  ~SharedBlock();
 
   /// Aligned to a page.
   [[nodiscard]] std::byte* data() const { return static_cast<std::byte*>(region_.get_address()); }

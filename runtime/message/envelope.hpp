@@ -1,0 +1,39 @@
+// What a message is matched by: context, source and tag.
+#pragma once
+
+#include <cstdint>
+
+#include "objects/comm.hpp"
+
+namespace minimpi {
+
+/// In a receive, the source and the tag may be wildcards.
+struct Envelope {
+  /// The context, above 16 bits of source.
+  std::uint64_t route = 0;
+  int tag = 0;
+
+  static constexpr int source_bits = 16;
+  static constexpr std::uint64_t any_source = (1 << source_bits) - 1;
+
+  static Envelope of(Context context, int source, int tag) {
+    return {context << source_bits | static_cast<std::uint16_t>(source), tag};
+  }
+
+  [[nodiscard]] Context context() const { return route >> source_bits; }
+  [[nodiscard]] int source() const { return static_cast<std::int16_t>(route); }
+
+  [[nodiscard]] Envelope with_any_source() const { return {route | any_source, tag}; }
+  [[nodiscard]] Envelope with_any_tag() const { return {route, MPI_ANY_TAG}; }
+
+  [[nodiscard]] bool accepts(const Envelope& message) const {
+    return (route == message.route || route == message.with_any_source().route) &&
+           (tag == message.tag || tag == MPI_ANY_TAG);
+  }
+
+  bool operator==(const Envelope&) const = default;
+};
+
+static_assert(static_cast<std::uint16_t>(MPI_ANY_SOURCE) == Envelope::any_source);
+
+}  // namespace minimpi

@@ -1,0 +1,59 @@
+// How the tools in tools/ watch the layers below them. With none attached, each hook costs one
+// predictable branch.
+#pragma once
+
+#include <string>
+
+#include "base/call.hpp"
+
+namespace minimpi {
+
+class Receive;
+class Request;
+class Send;
+class WaitReport;
+struct Packet;
+
+class Observer {
+ public:
+  Observer() = default;
+  Observer(const Observer&) = delete;
+  Observer& operator=(const Observer&) = delete;
+  virtual ~Observer() = default;
+
+  /// A call of the program begins, or ends with an error code.
+  virtual void on_call(const Call& /*call*/) {}
+  virtual void on_return(const Call& /*call*/, int /*code*/) {}
+
+  /// A send is about to leave, and may still be made synchronous.
+  virtual void on_send(Send& /*send*/) {}
+  virtual void on_receive(Receive& /*receive*/) {}
+  /// `first` is the packet that began the message.
+  virtual void on_match(Receive& /*receive*/, const Packet& /*first*/,
+                        const std::string& /*annotation*/) {}
+  /// The program learns that a request is complete.
+  virtual void on_conclude(Request& /*request*/) {}
+  /// The program frees a request that it has not seen complete.
+  virtual void on_abandon(Request& /*request*/) {}
+  virtual void on_stuck_send(const Send& /*send*/, WaitReport& /*report*/) {}
+
+  /// Every process has entered MPI_Finalize, and all that they sent has arrived.
+  virtual void on_finalize() {}
+
+  Observer* next = nullptr;
+};
+
+inline Observer* first_observer = nullptr;
+
+inline bool is_observed() {
+  return first_observer != nullptr;
+}
+
+template <class Hook, class... Arguments>
+[[gnu::cold]] void notify(Hook hook, Arguments&&... arguments) {
+  for (Observer* observer = first_observer; observer != nullptr; observer = observer->next) {
+    (observer->*hook)(arguments...);
+  }
+}
+
+}  // namespace minimpi

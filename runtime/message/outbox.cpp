@@ -1,0 +1,104 @@
+#include "message/outbox.hpp"
+
+#include <algorithm>
+
+#include "message/send.hpp"
+
+namespace minimpi {
+namespace {
+
+std::uint64_t slots_for(Count cell_bytes) {
+  return cell_classes[cell_class_for(cell_bytes)].slots;
+}
+
+Claim claim_or_ask(int process, std::uint64_t slots) {
+  Mailbox& mailbox = job.mailboxes[process];
+  if (const Claim claim(mailbox, slots); claim) {
+    return claim;
+  }
+  ask_for_room(mailbox, job.process);
+  return {mailbox, slots};
+}
+
+}  // namespace
+
+Outbox::Outbox() {
+  for (std::size_t size = 0; size < cells_.size(); ++size) {
+    cells_[size] = CellCache(job.header->pools[size], cell_classes[size]);
+  }
+}
+
+bool Outbox::try_send_in_cell(int process, const Envelope& envelope, const Buffer& buffer,
+                              Site site) {
+  const Count bytes = buffer.bytes();
+  if (bytes > large_cell || backlog_.contains(process)) {
+    return false;
+  }
+  const Claim claim(job.mailboxes[process], slots_for(bytes));
+  if (!claim) {
+    return false;
+  }
+  CellCache& cells = cells_for(bytes);
+  const CellIndex cell = cells.take();
+  buffer.pack(0, bytes, cells.data(cell));
+  begin_message(claim, PacketKind::eager, envelope, site).details = {
+      bytes, nullptr, nullptr, cell, static_cast<std::uint32_t>(bytes)};
+  claim.post();
+  return true;
+}
+
+void Outbox::post(int process, Outgoing outgoing) {
+  outgoing.packet.sender = static_cast<std::uint16_t>(job.process);
+  if (backlog_.contains(process) || !emit(process, outgoing)) {
+    backlog_[process].push_back(std::move(outgoing));
+  }
+}
+
+bool Outbox::flush() {
+  const std::uint64_t before = packets_emitted_;
+  for (auto entry = backlog_.begin(); entry != backlog_.end();) {
+    auto& [process, queue] = *entry;
+    while (!queue.empty() && emit(process, queue.front())) {
+      queue.pop_front();
+    }
+    entry = queue.empty() ? backlog_.erase(entry) : std::next(entry);
+  }
+  return packets_emitted_ != before;
+}
+
+bool Outbox::emit(int process, Outgoing& outgoing) {
+  Packet& packet = outgoing.packet;
+  do {
+    const Count piece = std::min(outgoing.end - outgoing.first, large_cell);
+    const Claim claim = claim_or_ask(process, packet.has_cell() ? slots_for(piece) : 1);
+    if (!claim) {
+      return false;
+    }
+    if (packet.has_cell()) {
+      CellCache& cells = cells_for(piece);
+      packet.details.cell = cells.take();
+      packet.details.cell_bytes = static_cast<std::uint32_t>(piece);
+      if (outgoing.send != nullptr) {
+        outgoing.send->buffer().pack(outgoing.first, piece, cells.data(packet.details.cell));
+      } else {
+        std::memcpy(cells.data(packet.details.cell), outgoing.words.data(), piece);
+      }
+    }
+    std::memcpy(claim.packet(), &packet, sizeof packet);
+    claim.post();
+    ++packets_emitted_;
+
+    outgoing.first += piece;
+    if (packet.kind == PacketKind::eager) {
+      packet.kind = PacketKind::data;
+      packet.receive = nullptr;
+    }
+    packet.first = outgoing.first;
+    if (outgoing.send != nullptr) {
+      outgoing.send->account(piece);
+    }
+  } while (outgoing.first < outgoing.end);
+  return true;
+}
+
+}  // namespace minimpi

@@ -1,0 +1,99 @@
+// What one slot of an inbox says. There are two protocols.
+//
+// Eager: the data goes at once, in the slot itself (`tiny`) or in cells (`eager`, then `data`), and
+// the send is complete as soon as it has left.
+//
+// Offered: a long or synchronous message sends only an `offer`. Once a receive matches it, the
+// receiver reads the sender's memory and sends a `release`, or sends an `ask`, which the sender
+// answers by writing the receiver's memory (`placed`) or with `data`. Both may happen, each for half.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "base/call.hpp"
+#include "base/counts.hpp"
+#include "message/envelope.hpp"
+#include "segment/cells.hpp"
+
+namespace minimpi {
+
+class Receive;
+class Send;
+
+enum class PacketKind : std::uint8_t {
+  // These begin a message.
+  tiny,
+  eager,
+  offer,
+  // To the receiver.
+  data,
+  placed,
+  retract,
+  // To the sender.
+  ask,
+  release,
+  retracted,
+  /// What an observer has to say about the next message.
+  annotation,
+};
+
+constexpr Count tiny_limit = 32;
+constexpr Count small_cell = cell_classes[0].bytes;
+constexpr Count large_cell = cell_classes[1].bytes;
+/// Above this, one copy by the kernel beats two through cells, and an unexpected message would be
+/// dear to keep.
+constexpr Count eager_limit = 4 * large_cell;
+
+constexpr std::size_t cell_class_for(Count bytes) {
+  return bytes <= small_cell ? 0 : 1;
+}
+
+/// The pointers are only names in the other process, which hands them back.
+struct Packet {
+  PacketKind kind;
+  union {
+    std::uint8_t tiny_bytes;
+    /// In an offer: the sender does nothing else meanwhile, so it may as well copy half.
+    bool is_attended;
+  };
+  std::uint16_t sender;
+  int tag;
+  union {
+    std::uint64_t route;
+    /// Null in data that continues the sender's latest eager message.
+    Receive* receive;
+  };
+  union {
+    Site site;
+    /// The offset in the message of what is asked for or carried.
+    Count first;
+  };
+
+  struct Details {
+    /// Of the whole message if this packet begins it, else of the part in question.
+    Count bytes;
+    Send* send;
+    /// For cross-memory attach; null where that will not do.
+    std::byte* address;
+    CellIndex cell;
+    std::uint32_t cell_bytes;
+  };
+
+  union {
+    std::array<std::byte, tiny_limit> tiny;
+    Details details;
+  };
+
+  [[nodiscard]] Envelope envelope() const { return {route, tag}; }
+  [[nodiscard]] Count message_bytes() const {
+    return kind == PacketKind::tiny ? tiny_bytes : details.bytes;
+  }
+  [[nodiscard]] bool has_cell() const {
+    return kind == PacketKind::eager || kind == PacketKind::data || kind == PacketKind::annotation;
+  }
+};
+
+static_assert(sizeof(Packet) == sizeof(Slot::packet));
+
+}  // namespace minimpi

@@ -1,0 +1,157 @@
+#include "message/partitioned.hpp"
+
+#include <map>
+
+#include "message/progress.hpp"
+#include "message/send.hpp"
+
+namespace minimpi {
+namespace {
+
+/// How often each direction, rank and tag was used on a communicator.
+class PairingCounts : public Object {
+ public:
+  std::map<std::tuple<bool, int, int>, Context> counts;
+};
+
+/// Sends and receives pair up in the order in which they were made, not started. So each pair gets
+/// a context of its own, by its number in the bits above the communicator's.
+Peer paired(Peer peer, bool is_send) {
+  constexpr Context pairs = Context{1} << (64 - Envelope::source_bits - context_bits);
+  Ref<Object>& kept = peer.comm->partition_counts;
+  if (!kept) {
+    kept = make<PairingCounts>();
+  }
+  Context& count = static_cast<PairingCounts&>(*kept).counts[{is_send, peer.rank, peer.tag}];
+  peer.context = peer.comm->context(Channel::partitions) | (count++ % pairs) << context_bits;
+  return peer;
+}
+
+class Partitioned final : public Request {
+ public:
+  Partitioned(Ref<Transfer> transfer, int partitions, bool is_send)
+      : Request(transfer->scope()),
+        transfer_(std::move(transfer)),
+        partitions_(partitions),
+        is_send_(is_send) {}
+
+  static Partitioned& of(Request& request, bool is_send) {
+    auto* found = dynamic_cast<Partitioned*>(&request);
+    if (found == nullptr || found->is_send_ != is_send) {
+      throw ScopedError(MPI_ERR_REQUEST,
+                        text("the request of ", request.describe(), " is not a partitioned ",
+                             is_send ? "send" : "receive"),
+                        request.scope());
+    }
+    return *found;
+  }
+
+  void check(int partition) const {
+    if (partition < 0 || partition >= partitions_) {
+      refuse(MPI_ERR_ARG, text("the partition is ", partition, ", but the request has ",
+                               counted(partitions_, "partition")));
+    }
+  }
+
+  void mark_ready(int partition) {
+    check(partition);
+    if (is_inactive() || is_ready_[partition]) {
+      refuse(MPI_ERR_REQUEST, is_inactive() ? "the request is not started"
+                                            : text("partition ", partition, " is ready already"));
+    }
+    is_ready_[partition] = true;
+    if (--unready_ == 0) {
+      transfer_->start_within(*this);
+    }
+  }
+
+  [[nodiscard]] std::string describe() const override { return transfer_->describe(); }
+
+  void explain(WaitReport& report) const override {
+    if (unready_ > 0) {
+      report.hint(text("rank ", job.process, " has not called MPI_Pready for ",
+                       counted(unready_, "partition")));
+    } else {
+      transfer_->explain(report);
+    }
+  }
+
+ private:
+  [[noreturn]] void refuse(int code, const std::string& why) const {
+    throw ScopedError(code, why, scope());
+  }
+
+  void begin() override {
+    unready_ = is_send_ ? partitions_ : 0;
+    is_ready_.assign(unready_, false);
+    if (unready_ == 0) {
+      transfer_->start_within(*this);
+    }
+  }
+
+  void on_part_finished(Request& part) override {
+    status = part.status;
+    error = std::move(part.error);
+    finish();
+  }
+
+  Ref<Transfer> transfer_;
+  int partitions_;
+  bool is_send_;
+  int unready_ = 0;
+  std::vector<bool> is_ready_;
+};
+
+Buffer whole_buffer(const void* address, int partitions, Count count, const Datatype& type) {
+  return {address,
+          checked_product(not_negative(partitions, "partitions", MPI_ERR_ARG),
+                          not_negative(count, "count")),
+          as_handle<MPI_Datatype>(type.handle())};
+}
+
+}  // namespace
+
+Ref<Request> psend_init(const void* address, int partitions, Count count, Datatype& type, int dest,
+                        int tag, Comm& comm, const Info* /*info*/) {
+  const Buffer buffer = whole_buffer(address, partitions, count, type);
+  return persistent(make<Partitioned>(make<Send>(buffer, paired(Peer::to(dest, tag, comm), true)),
+                                      partitions, true));
+}
+
+Ref<Request> precv_init(void* address, int partitions, Count count, Datatype& type, int source,
+                        int tag, Comm& comm, const Info* /*info*/) {
+  const Buffer buffer = whole_buffer(address, partitions, count, type);
+  if (source != MPI_PROC_NULL) {
+    comm.checked_peer(source, "source");
+  }
+  // Checked as a destination is, since wildcards are not allowed.
+  return persistent(make<Partitioned>(
+      make<Receive>(buffer, paired(Peer::to(source, tag, comm), false)), partitions, false));
+}
+
+void pready(int partition, Request& request) {
+  Partitioned::of(request, true).mark_ready(partition);
+}
+
+void pready_range(int first, int last, Request& request) {
+  for (int partition = first; partition <= last; ++partition) {
+    pready(partition, request);
+  }
+}
+
+void pready_list(int length, const int* partitions, Request& request) {
+  for (const int partition : array_of(partitions, length, "array_of_partitions")) {
+    pready(partition, request);
+  }
+}
+
+bool parrived(MPI_Request handle, int partition) {
+  if (handle == MPI_REQUEST_NULL) {
+    return true;
+  }
+  const Partitioned& request = Partitioned::of(lookup<Request>(handle), false);
+  request.check(partition);
+  return poll([&] { return !request.is_pending(); });
+}
+
+}  // namespace minimpi

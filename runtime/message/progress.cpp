@@ -1,0 +1,95 @@
+#include "message/progress.hpp"
+
+#include <algorithm>
+#include <list>
+
+#include "segment/errand.hpp"
+
+namespace minimpi {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Most sleeps are shorter, and never pay for a note.
+constexpr Clock::duration long_sleep = 100ms;
+/// How long a polling loop sleeps when it may not yield. A message ends the nap early.
+constexpr Clock::duration nap = 200us;
+
+/// A thread in a long sleep.
+struct Sleeper : ListHook {
+  const Call* call = nullptr;
+  const Explanation* explain = nullptr;
+  std::uint32_t bell = 0;
+};
+
+List<Sleeper>& sleepers() {
+  static auto* const all = new List<Sleeper>;
+  return *all;
+}
+
+void write_note(std::uint32_t bell) {
+  WaitReport report;
+  int threads = 0;
+  for (const Sleeper& sleeper : sleepers()) {
+    if (sleeper.bell == bell) {
+      report.blocked_in(*sleeper.call);
+      (*sleeper.explain)(report);
+      ++threads;
+    }
+  }
+  const std::string lines = report.finish();
+  WaitNote& note = job.record->waiting;
+  note.bell = 0;
+  note.blocked_threads = threads;
+  const std::size_t whole_lines = lines.rfind('\n', note.lines.letters.size() - 1) + 1;
+  note.lines.assign(std::string_view(lines).substr(0, whole_lines));
+  note.bell = bell;
+}
+
+/// With no launcher and no other thread, nobody is left to ring.
+void report_if_alone(const Call& call) {
+  if (!job.has_launcher() && !job.record->is_thread_multiple && job.header->live_processes == 1) {
+    end_job(1, text("is in a deadlock: it waits in ", call.describe(),
+                    ", and is the only rank\nhint: start more ranks with mpiexec -n N"));
+  }
+}
+
+}  // namespace
+
+void sleep_unless(const Condition& is_done, const Explanation& explain) {
+  Sleep sleep;
+  if (is_done()) {
+    return;
+  }
+  if (transport->advance()) {
+    wake_other_threads();
+    return;
+  }
+  if (!transport->is_idle()) {
+    const LibraryLock::Pause pause;
+    sched_yield();  // A sender was interrupted in the middle of a packet.
+    return;
+  }
+  if (sleep.until_rung(long_sleep) || job.mailbox->bell != sleep.bell()) {
+    return;
+  }
+  Sleeper sleeper;
+  sleeper.call = &Call::current();
+  sleeper.explain = &explain;
+  sleeper.bell = sleep.bell();
+  sleepers().push_back(sleeper);
+  write_note(sleep.bell());
+  report_if_alone(*sleeper.call);
+  sleep.until_rung(std::nullopt);
+}
+
+void give_way() {
+  if (is_polling_idly() && !yield_core()) {
+    Sleep sleep;
+    if (transport->is_idle()) {
+      sleep.until_rung(nap);
+    }
+  }
+}
+
+}  // namespace minimpi

@@ -1,0 +1,131 @@
+#include "message/receive.hpp"
+
+#include <algorithm>
+
+#include "message/observer.hpp"
+#include "message/transport.hpp"
+#include "segment/waiter.hpp"
+
+namespace minimpi {
+
+Message::Message(const Packet& first) : packet(first) {
+  envelope = first.envelope();
+  if (first.kind == PacketKind::eager) {
+    // NOLINTNEXTLINE(*-c-arrays)
+    kept_ = std::make_unique_for_overwrite<std::byte[]>(first.details.bytes);
+  }
+}
+
+void Message::append(const std::byte* piece, Count bytes) {
+  std::memcpy(kept_.get() + arrived, piece, bytes);
+  arrived += bytes;
+}
+
+void Receive::begin() {
+  if (peer().is_null()) {
+    status = proc_null_status;
+    finish();
+    return;
+  }
+  if (is_observed()) [[unlikely]] {
+    notify(&Observer::on_receive, *this);
+  }
+  envelope = peer().incoming();
+  if (const Ref<Message> message = probed ? std::move(probed) : transport->take_waiting(envelope)) {
+    accept_waiting(*message);
+  } else {
+    transport->receives.push(*this);
+  }
+}
+
+void Receive::accept_waiting(Message& message) {
+  const Packet& packet = message.packet;
+  if (is_observed()) [[unlikely]] {
+    notify(&Observer::on_match, *this, packet, message.annotation);
+  }
+  if (packet.kind == PacketKind::tiny) {
+    accept_tiny(packet);
+    return;
+  }
+  accept(packet);
+  if (packet.kind == PacketKind::eager) {
+    if (message.arrived < packet.details.bytes) {
+      transport->divert_arrival(packet.sender, *this);
+    }
+    store(0, message.arrived, message.data());
+  }
+}
+
+void Receive::accept(const Packet& packet) {
+  open(packet);
+  if (packet.kind == PacketKind::offer) {
+    take_offer(packet);
+  } else {
+    missing_ = packet.details.bytes;
+  }
+}
+
+void Receive::take_offer(const Packet& offer) {
+  const Count wanted = status.bytes;
+  std::byte* const ours = buffer().dense();
+  const std::byte* const theirs = offer.details.address;
+  const auto reply = [&](PacketKind reply_kind, Count first, Count bytes, std::byte* address) {
+    Packet packet{};
+    packet.kind = reply_kind;
+    packet.receive = this;
+    packet.first = first;
+    packet.details = {bytes, offer.details.send, address, 0, 0};
+    transport->outbox.post(offer.sender, {packet});
+  };
+
+  const bool is_attached = ours != nullptr && theirs != nullptr && may_attach();
+  const bool is_shared = offer.is_attended && !is_crowded() && offer.sender != job.process;
+  const Count their_part = !is_attached ? wanted : is_shared ? wanted / 2 : 0;
+  Count our_part = wanted - their_part;
+  missing_ = wanted;
+  if (their_part > 0) {
+    reply(PacketKind::ask, 0, their_part, is_attached ? ours : nullptr);
+  }
+  if (our_part > 0 &&
+      !read_attached(offer.sender, theirs + their_part, ours + their_part, our_part)) {
+    reply(PacketKind::ask, their_part, std::exchange(our_part, 0), nullptr);
+  }
+  const Count unasked = our_part + offer.details.bytes - wanted;
+  if (unasked > 0 || wanted == 0) {
+    reply(PacketKind::release, 0, unasked, nullptr);
+  }
+  account(our_part);
+}
+
+void Receive::store(Count first, Count bytes, const std::byte* data) {
+  if (first < status.bytes) {
+    buffer().unpack(first, std::min(bytes, status.bytes - first), data);
+  }
+  account(bytes);
+}
+
+void Receive::account(Count bytes) {
+  missing_ -= bytes;
+  if (missing_ == 0) {
+    finish();
+  }
+}
+
+void Receive::truncate(const Packet& packet) {
+  set_error({MPI_ERR_TRUNCATE,
+             text("rank ", status.source, " sent ", counted(status.bytes, "byte"), " at ",
+                  mark_site(packet.sender, packet.site), ", but the buffer has room for ",
+                  buffer().bytes(), " (", buffer().count, " of ", describe_type(*buffer().type),
+                  ")")});
+  status.bytes = buffer().bytes();
+}
+
+void Receive::cancel() {
+  if (is_linked()) {
+    transport->receives.erase(*this);
+    status.is_cancelled = true;
+    finish();
+  }
+}
+
+}  // namespace minimpi

@@ -1,0 +1,85 @@
+// The receiver's side of the protocols in packet.hpp.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "base/pooled.hpp"
+#include "message/matching.hpp"
+#include "message/outbox.hpp"
+#include "message/transfer.hpp"
+
+namespace minimpi {
+
+/// A message that came before its receive. MPI_Mprobe gives the program a handle to one.
+class Message final : public Object, public Queued, public Pooled<Message> {
+ public:
+  static constexpr Kind kind = Kind::message;
+
+  explicit Message(const Packet& first);
+
+  /// The pieces of an eager message come in order.
+  void append(const std::byte* piece, Count bytes);
+  [[nodiscard]] const std::byte* data() const { return kept_ ? kept_.get() : packet.tiny.data(); }
+  [[nodiscard]] Status status() const {
+    return {envelope.source(), envelope.tag, packet.message_bytes()};
+  }
+
+  Packet packet;
+  Count arrived = 0;
+  /// From the sender's observers.
+  std::string annotation;
+  /// Set by a matched probe.
+  Ref<Comm> comm;
+
+ private:
+  std::unique_ptr<std::byte[]> kept_;  // NOLINT(*-c-arrays): a vector would fill it
+};
+
+class Receive final : public Transfer, public Queued, public Pooled<Receive> {
+ public:
+  using Transfer::Transfer;
+
+  /// If set, it receives this message instead of matching one.
+  Ref<Message> probed;
+
+  /// Each of these may finish the receive.
+  void accept_tiny(const Packet& packet) {
+    const Count bytes = open(packet);
+    if (std::byte* to = buffer().dense()) [[likely]] {
+      copy_tiny(to, packet.tiny.data(), bytes);
+    } else {
+      buffer().unpack(0, bytes, packet.tiny.data());
+    }
+    finish();
+  }
+  /// For the other packets that begin a message. The data of an eager one goes through store().
+  void accept(const Packet& packet);
+  void store(Count first, Count bytes, const std::byte* data);
+  void account(Count bytes);
+
+  void cancel() override;
+  [[nodiscard]] std::string describe() const override { return describe_with("source"); }
+  void explain(WaitReport& report) const override { peer().explain_awaited(report); }
+
+ private:
+  void begin() override;
+  void accept_waiting(Message& message);
+  void take_offer(const Packet& offer);
+
+  /// Sets the status, and returns the bytes that fit.
+  Count open(const Packet& packet) {
+    status.source = packet.envelope().source();
+    status.tag = packet.tag;
+    status.bytes = packet.message_bytes();
+    if (status.bytes > buffer().bytes()) [[unlikely]] {
+      truncate(packet);
+    }
+    return status.bytes;
+  }
+  void truncate(const Packet& packet);
+
+  Count missing_ = 0;
+};
+
+}  // namespace minimpi

@@ -1,0 +1,85 @@
+#include "message/send.hpp"
+
+#include "message/observer.hpp"
+#include "message/transport.hpp"
+#include "message/wait_report.hpp"
+
+namespace minimpi {
+
+Packet Send::heading(PacketKind packet_kind) const {
+  Packet packet{};
+  packet.kind = packet_kind;
+  packet.route = peer().outgoing().route;
+  packet.tag = peer().tag;
+  packet.site = origin.site;
+  packet.details = {buffer().bytes(), nullptr, nullptr, 0, 0};
+  return packet;
+}
+
+void Send::begin() {
+  if (peer().is_null()) {
+    status = proc_null_status;
+    finish();
+    return;
+  }
+  if (is_observed()) [[unlikely]] {
+    notify(&Observer::on_send, *this);
+  }
+  const int process = peer().process();
+  unaccounted_ = buffer().bytes();
+  is_offered_ = is_synchronous || unaccounted_ > eager_limit;
+  if (is_offered_) {
+    Packet offer = heading(PacketKind::offer);
+    offer.is_attended = is_attended;
+    offer.details.send = this;
+    offer.details.address = unaccounted_ > eager_limit && may_attach() ? buffer().dense() : nullptr;
+    transport->outbox.post(process, {offer});
+  } else if (transport->outbox.try_send(process, peer().outgoing(), buffer(), origin.site)) {
+    finish();
+  } else {
+    transport->outbox.post(process, {heading(PacketKind::eager), this, 0, unaccounted_});
+  }
+}
+
+void Send::answer(const Packet& packet) {
+  is_offered_ = false;
+  if (packet.kind == PacketKind::ask) {
+    serve(packet);
+  } else if (packet.kind == PacketKind::release) {
+    account(packet.details.bytes);
+  } else {
+    status.is_cancelled = true;
+    finish();
+  }
+}
+
+void Send::serve(const Packet& ask) {
+  const Count bytes = ask.details.bytes;
+  Packet reply = ask;
+  if (ask.details.address != nullptr &&
+      write_attached(ask.sender, ask.details.address, buffer().dense() + ask.first, bytes)) {
+    reply.kind = PacketKind::placed;
+    transport->outbox.post(ask.sender, {reply});
+    account(bytes);
+  } else {
+    reply.kind = PacketKind::data;
+    transport->outbox.post(ask.sender, {reply, this, ask.first, ask.first + bytes});
+  }
+}
+
+void Send::cancel() {
+  if (is_pending() && std::exchange(is_offered_, false)) {
+    Packet retract = heading(PacketKind::retract);
+    retract.details.send = this;
+    transport->outbox.post(peer().process(), {retract});
+  }
+}
+
+void Send::explain(WaitReport& report) const {
+  report.needs(peer().process());
+  if (is_observed()) {
+    notify(&Observer::on_stuck_send, *this, report);
+  }
+}
+
+}  // namespace minimpi

@@ -1,0 +1,43 @@
+// The sender's side of the protocols in packet.hpp.
+#pragma once
+
+#include "base/pooled.hpp"
+#include "message/packet.hpp"
+#include "message/transfer.hpp"
+
+namespace minimpi {
+
+class Send final : public Transfer, public Pooled<Send> {
+ public:
+  using Transfer::Transfer;
+
+  /// Completes only once a receive has matched it.
+  bool is_synchronous = false;
+  /// The process will do nothing but wait for it.
+  bool is_attended = false;
+
+  /// So many more bytes no longer need the buffer. May finish the send.
+  void account(Count bytes) {
+    unaccounted_ -= bytes;
+    if (unaccounted_ == 0) {
+      finish();
+    }
+  }
+
+  /// Handles an ask, a release, or the answer to a retraction.
+  void answer(const Packet& packet);
+
+  void cancel() override;
+  [[nodiscard]] std::string describe() const override { return describe_with("dest"); }
+  void explain(WaitReport& report) const override;
+
+ private:
+  void begin() override;
+  void serve(const Packet& ask);
+  [[nodiscard]] Packet heading(PacketKind packet_kind) const;
+
+  Count unaccounted_ = 0;
+  bool is_offered_ = false;
+};
+
+}  // namespace minimpi

@@ -1,0 +1,77 @@
+#include "message/transfer.hpp"
+
+#include <cstdlib>
+#include <filesystem>
+
+#include "message/wait_report.hpp"
+#include "segment/job.hpp"
+
+namespace minimpi {
+namespace {
+
+bool& is_attach_possible() {
+  static bool is_possible = [] {
+    // Valgrind cannot see what another process writes, and would call it uninitialised.
+    const char* preloaded = std::getenv("LD_PRELOAD");
+    if (preloaded != nullptr && std::strstr(preloaded, "vgpreload") != nullptr) {
+      return false;
+    }
+    // In another namespace, the ids in the records would name strangers.
+    std::error_code hidden;
+    return std::filesystem::equivalent(
+        "/proc/self/ns/pid", text("/proc/", job.header->settings.launcher, "/ns/pid"), hidden);
+  }();
+  return is_possible;
+}
+
+}  // namespace
+
+void Peer::check_unusual(const Comm& comm, int rank, const char* name, int tag) {
+  if (rank != MPI_PROC_NULL) {
+    comm.checked_peer(rank, name);
+  }
+  if (tag < 0) {
+    fail(MPI_ERR_TAG, "the tag is ", describe_tag(tag), "; it must be 0 to ", INT_MAX);
+  }
+}
+
+void Peer::explain_awaited(WaitReport& report) const {
+  report.awaits(incoming());
+  if (rank != MPI_ANY_SOURCE) {
+    report.needs(process());
+  }
+}
+
+std::string Transfer::describe_with(const char* rank_name) const {
+  return text(function_name(origin.signature), "(count=", buffer_.count, ", ",
+              describe_type(*type_), ", ", rank_name, "=", describe_rank(peer_.rank),
+              ", tag=", describe_tag(peer_.tag), ", ", peer_.comm->describe(), ")");
+}
+
+Scratch packed_copy(const Buffer& buffer) {
+  // Only the checker looks at signatures, so only it pays for keeping the gaps.
+  const bool keeps_type = job.header->settings.check != CheckLevel::off;
+  Scratch kept = keeps_type ? Scratch(buffer.count, *buffer.type) : Scratch(buffer.bytes(), byte_type());
+  copy(buffer, kept.buffer());
+  return kept;
+}
+
+bool may_attach() {
+  return is_attach_possible();
+}
+
+bool read_attached(int process, const std::byte* theirs, std::byte* ours, Count bytes) {
+  if (process == job.process) {
+    std::memmove(ours, theirs, bytes);
+    return true;
+  }
+  return is_attach_possible() =
+             may_attach() && read_process(job.segment->record(process).pid, theirs, ours, bytes);
+}
+
+bool write_attached(int process, std::byte* theirs, const std::byte* ours, Count bytes) {
+  return is_attach_possible() =
+             may_attach() && write_process(job.segment->record(process).pid, theirs, ours, bytes);
+}
+
+}  // namespace minimpi

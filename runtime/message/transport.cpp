@@ -1,0 +1,123 @@
+#include "message/transport.hpp"
+
+#include "message/observer.hpp"
+#include "message/send.hpp"
+
+namespace minimpi {
+
+Transport::Transport() : inbox_(job.mailboxes, job.process), arrivals_(job.header->capacity) {}
+
+bool Transport::do_chores() {
+  if (resumable_.empty()) {
+    return outbox.flush();
+  }
+  const Ref<Request> request = std::move(resumable_.front());
+  resumable_.pop_front();
+  request->resume();
+  return true;
+}
+
+inline Receive* Transport::match(const Packet& packet) {
+  auto* receive = static_cast<Receive*>(receives.find(packet.envelope()));
+  if (receive != nullptr) {
+    receives.erase(*receive);
+    if (is_observed()) [[unlikely]] {
+      notify(&Observer::on_match, *receive, packet, std::exchange(annotations_[packet.sender], ""));
+    }
+  }
+  return receive;
+}
+
+Message& Transport::keep(const Packet& packet) {
+  Message& message = *make<Message>(packet).detach();
+  if (is_observed()) {
+    message.annotation = std::exchange(annotations_[packet.sender], "");
+  }
+  messages.push(message);
+  return message;
+}
+
+void Transport::handle(const Packet& packet) {
+  switch (packet.kind) {
+    [[likely]] case PacketKind::tiny:
+      if (Receive* receive = match(packet)) {
+        receive->accept_tiny(packet);
+      } else {
+        keep(packet);
+      }
+      break;
+    case PacketKind::offer:
+      if (Receive* receive = match(packet)) {
+        receive->accept(packet);
+      } else {
+        keep(packet);
+      }
+      break;
+    case PacketKind::eager:
+    case PacketKind::data:
+    case PacketKind::annotation:
+      handle_cell(packet);
+      return;
+    case PacketKind::placed:
+      packet.receive->account(packet.details.bytes);
+      break;
+    case PacketKind::retract:
+      retract(packet);
+      break;
+    case PacketKind::ask:
+    case PacketKind::release:
+    case PacketKind::retracted:
+      packet.details.send->answer(packet);
+      break;
+  }
+  inbox_.pop(1);
+}
+
+void Transport::handle_cell(const Packet& packet) {
+  const Count bytes = packet.details.cell_bytes;
+  CellCache& cells = outbox.cells_for(bytes);
+  const std::byte* data = cells.data(packet.details.cell);
+  __builtin_prefetch(data);  // It is on its way while we match.
+
+  Arrival& arrival = arrivals_[packet.sender];
+  const bool is_first = packet.kind == PacketKind::eager;
+  if (is_first) {
+    arrival.receive = match(packet);
+    if (arrival.receive != nullptr) {
+      arrival.receive->accept(packet);
+    } else {
+      arrival.message = &keep(packet);
+    }
+  }
+  if (packet.kind == PacketKind::annotation) {
+    annotations_[packet.sender].assign(reinterpret_cast<const char*>(data), bytes);
+  } else if (!is_first && packet.receive != nullptr) {
+    packet.receive->store(packet.first, bytes, data);
+  } else if (arrival.receive != nullptr) {
+    arrival.receive->store(is_first ? 0 : packet.first, bytes, data);
+  } else {
+    arrival.message->append(data, bytes);
+  }
+  cells.keep(packet.details.cell);
+  inbox_.pop(cell_classes[cell_class_for(bytes)].slots);
+}
+
+void Transport::retract(const Packet& packet) {
+  Message* offered = nullptr;
+  messages.for_each([&](Queued& entry) {
+    const Packet& offer = static_cast<Message&>(entry).packet;
+    if (offer.kind == PacketKind::offer && offer.sender == packet.sender &&
+        offer.details.send == packet.details.send) {
+      offered = &static_cast<Message&>(entry);
+    }
+  });
+  if (offered != nullptr) {
+    messages.erase(*offered);
+    intrusive_ptr_release(offered);
+    Packet answer = packet;
+    answer.kind = PacketKind::retracted;
+    outbox.post(packet.sender, {answer});
+  }
+}
+
+}  // namespace minimpi

@@ -1,0 +1,42 @@
+// What a process that has slept for a while tells the launcher, in the form of a WaitNote. The
+// launcher shows it only if the job turns out to be stuck, or the user asks.
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "message/envelope.hpp"
+#include "message/request.hpp"
+
+namespace minimpi {
+
+class Message;
+
+class WaitReport {
+ public:
+  void blocked_in(const Call& call);
+  /// Lists a request that the blocked call waits for, and has it explain itself.
+  void waits_for(const Request& request);
+  void needs(int process) { needed_.insert(process); }
+  void awaits(const Envelope& envelope) { awaited_.push_back(envelope); }
+  void in_collective(const Comm& comm, std::uint32_t number, std::string_view name);
+  void hint(const std::string& sentence);
+
+  /// All the lines, with hints about the unreceived messages that come closest to those awaited.
+  [[nodiscard]] std::string finish();
+
+ private:
+  void add(std::initializer_list<std::string_view> fields);
+  [[nodiscard]] int closeness(const Envelope& message) const;
+
+  std::string lines_;
+  int requests_ = 0;
+  std::set<int> needed_;
+  std::vector<Envelope> awaited_;
+};
+
+/// "rank 1 sent rank 0 a message with tag 8 (ring.c:24)", with ranks as the launcher counts them.
+std::string describe_unreceived(const Message& message);
+
+}  // namespace minimpi
