@@ -20,6 +20,8 @@ scenario_tests = []
 
 foreach folder : [
   'cases',
+  'datatype',
+  'reduce',
 ]
   subdir(folder)
 endforeach
