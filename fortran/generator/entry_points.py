@@ -1,0 +1,227 @@
+"""Writes the C++ behind every Fortran procedure: it converts the arguments and calls PMPI_...
+
+The converters are in library/. Those for results are temporaries that write back as they end.
+"""
+
+from collections import defaultdict
+
+from constants import HANDLE_TYPES
+from procedures import Interface, Procedure, is_buffer, is_callback, is_text, procedures_of
+from table import Direction, Parameter
+
+# C++ for the kinds whose direction does not matter; {0} is the parameter's name.
+CONVERTERS = {
+    "status": "status_argument({0})",
+    "weights": "weights_argument({0})",
+    "error_codes": "error_codes_argument({0})",
+    "ranges": "reinterpret_cast<int(*)[3]>({0})",
+    "MPI_Grequest_query_function": "query_request",
+    "MPI_Grequest_free_function": "free_request",
+    "MPI_Grequest_cancel_function": "cancel_request",
+    "MPI_Datarep_extent_function": "extent_in_file",
+    "MPI_Copy_function": "copy_attribute<MPI_Comm, int>",
+    "MPI_Delete_function": "delete_attribute<MPI_Comm, int>",
+} | {
+    f"MPI_{name}_{action}_attr_function": f"{action}_attribute<{handle}, MPI_Aint>"
+    for name, handle in (("Comm", "MPI_Comm"), ("Type", "MPI_Datatype"), ("Win", "MPI_Win"))
+    for action in ("copy", "delete")
+}
+# The lengths of arrays that no parameter gives.
+LENGTHS_FROM_COMMUNICATOR = ("peers", "indegree", "outdegree")
+# Leading blanks are part of these strings, and of no others.
+VERBATIM_STRINGS = ("comm_name", "type_name", "win_name", "string")
+
+
+class Body:
+    """The statements of one entry point."""
+
+    def __init__(self, procedure: Procedure) -> None:
+        self.procedure = procedure
+        self.function = procedure.function
+        self.parameters = self.function.parameters
+        self.before: list[str] = []
+        self.after: list[str] = []
+        # Arguments that an earlier one has settled.
+        self.settled: dict[str, str] = {}
+        self.may_refuse = False
+
+    def c_type(self, parameter: Parameter) -> str:
+        return parameter.kind.type_in(self.function.is_large)
+
+    def declaration(self, parameter: Parameter) -> str:
+        if is_buffer(parameter):
+            c_type = "const CFI_cdesc_t*" if self.procedure.takes_descriptors else "void*"
+        elif is_callback(parameter):
+            c_type = "Procedure"
+        elif is_text(parameter):
+            c_type = "char*"
+        elif parameter.kind.name in ("attribute", "address"):
+            c_type = "MPI_Aint*"
+        elif self.c_type(parameter) in ("MPI_Aint", "MPI_Count", "MPI_Offset"):
+            c_type = self.c_type(parameter) + "*"
+        else:
+            c_type = "int*"
+        return f"{c_type} {parameter.name}"
+
+    def signature(self) -> str:
+        declarations = [self.declaration(parameter) for parameter in self.parameters]
+        declarations += ["int* ierror"] * self.procedure.has_ierror
+        declarations += [f"std::size_t {p.name}_length" for p in self.parameters if is_text(p)]
+        returns = self.function.returns.c_type if self.function.returns else "void"
+        return f"{returns} @({', '.join(declarations)})"
+
+    def length(self, parameter: Parameter) -> str:
+        if parameter.length in LENGTHS_FROM_COMMUNICATOR:
+            length = f"{parameter.length}(to_c<MPI_Comm>(*comm))"
+            if parameter.name == "sendtypes":
+                return f"is_in_place(sendbuf) ? 0 : {length}"
+            return length
+        is_constant = str(parameter.length).startswith("MPI_")
+        return str(parameter.length) if is_constant else self.at_root(f"*{parameter.length}")
+
+    def at_root(self, length: str) -> str:
+        """Spawning reads its lists only at the root."""
+        if self.procedure.having("strings"):
+            return f"is_root(*root, to_c<MPI_Comm>(*comm)) ? {length} : 0"
+        return length
+
+    def buffer(self, parameter: Parameter) -> str:
+        name, procedure = parameter.name, self.procedure
+        if not procedure.takes_descriptors:
+            return f"buffer_argument({name})"
+        if not procedure.moves_data:
+            return f"buffer_argument({name}->base_addr)"
+        use = "Use::read" if parameter.kind.name == "const_buffer" else "Use::written"
+        is_partitioned = any(p.name == "partitions" for p in self.parameters)
+        if not self.before:
+            self.before.append("Sections sections;")
+            if procedure.makes_request:
+                is_started = str(not self.function.name.endswith("_init")).lower()
+                self.after.append(f"sections.keep(code, request, {is_started});")
+        if self.function.mode or not procedure.returns_early:
+            return f"sections.contiguous(*{name}, {use})"
+        self.may_refuse = True
+        if is_partitioned:
+            return f"unstrided(*{name})"
+        place = self.parameters.index(parameter)
+        count, datatype = self.parameters[place + 1], self.parameters[place + 2]
+        given = f"*{name}, *{count.name}, {self.argument(datatype)}"
+        fallback = use if procedure.makes_request else "std::nullopt"
+        self.before.append(f"const Data {name}_data = sections.describe({given}, {fallback});")
+        self.settled[count.name] = f"static_cast<{self.c_type(count)}>({name}_data.count)"
+        self.settled[datatype.name] = f"{name}_data.type"
+        return f"{name}_data.address"
+
+    def text(self, parameter: Parameter) -> str:
+        given = f"{parameter.name}, {parameter.name}_length"
+        if parameter.kind.name == "string_lists":
+            return f"ArgumentLists({given}, {self.at_root('*count')})"
+        if parameter.name == "argv":
+            return f"ArgumentLists({given}, {self.at_root('1')}).first()"
+        if parameter.kind.name == "strings":
+            return f"StringList({given}, {self.at_root('*count')})"
+        if parameter.direction is not Direction.IN:
+            return f"StringResult({given}, {self.length(parameter)})"
+        trim = "without_padding" if parameter.name in VERBATIM_STRINGS else "trimmed"
+        return f"{trim}({given}).c_str()"
+
+    def callback(self, parameter: Parameter) -> str:
+        name = parameter.name
+        if parameter.kind.name == "conversion_function":
+            count = "MPI_Count" if self.function.is_large else "int"
+            return f"conversion<{count}, {int(name.startswith('write'))}>({name})"
+        self.may_refuse = True
+        return f"trampoline<{self.c_type(parameter).rstrip('*')}>({name})"
+
+    def attribute(self, parameter: Parameter) -> str:
+        name = parameter.name
+        if name == "extra_state":
+            callbacks = ", ".join(p.name for p in self.parameters if is_callback(p))
+            make = "new_closure" if self.procedure.makes_request else "lasting_closure"
+            return f"{make}({{{{{callbacks}}}, *{name}}})"
+        if parameter.direction is Direction.IN:
+            return f"new_attribute(*{name})"
+        return f"AttributeResult({name}, *{self.procedure.having('keyval')[0].name})"
+
+    def handle(self, parameter: Parameter) -> str:
+        name, c_type = parameter.name, parameter.kind.c_type
+        is_read = parameter.direction in (Direction.IN, Direction.CHANGED)
+        if parameter.kind.name == "request" and is_read:
+            length = self.length(parameter) if parameter.is_array else "1"
+            self.before.append(f"const Completion completion({name}, {length});")
+        flow = {Direction.IN: "in", Direction.CHANGED: "both"}.get(parameter.direction, "out")
+        if parameter.is_array:
+            return f"Handles<{c_type}, Flow::{flow}>({name}, {self.length(parameter)})"
+        if parameter.direction is Direction.IN:
+            return f"to_c<{c_type}>(*{name})"
+        return f"Handle<{c_type}, Flow::{flow}>({name})"
+
+    def argument(self, parameter: Parameter) -> str:
+        name, kind = parameter.name, parameter.kind.name
+        if name in self.settled:
+            return self.settled[name]
+        if kind in CONVERTERS:
+            return CONVERTERS[kind].format(name)
+        for applies, convert in (
+            (is_buffer(parameter), self.buffer),
+            (is_text(parameter), self.text),
+            (is_callback(parameter), self.callback),
+            (kind.endswith("attribute"), self.attribute),
+            (parameter.kind.c_type in HANDLE_TYPES, self.handle),
+        ):
+            if applies:
+                return convert(parameter)
+        if kind == "index":
+            return f"Indices({name}, {parameter.length})" if parameter.length else f"Index({name})"
+        if name == "buffer_addr":
+            # Before mpi_f08 this is the buffer itself, which must not be written.
+            is_pointer = self.procedure.interface is Interface.F08
+            return f"DetachedBuffer({name if is_pointer else 'nullptr'})"
+        if parameter.is_array:
+            return name
+        if parameter.direction is Direction.IN:
+            return f"*{name}"
+        if any(is_text(p) and p.length == name for p in self.parameters):
+            return f"StringRoom({name})"
+        return f"LogicalResult({name})" if kind == "logical" else name
+
+    def statements(self) -> list[str]:
+        function = self.function
+        callee = function.operation if "extra" in function.flags else "P" + function.c_name
+        call = f"{callee}({', '.join(map(self.argument, self.parameters))})"
+        if not self.procedure.has_ierror:
+            return [f"return {call};"]
+        lines = [*self.before, f"const int code = {call};", *self.after, "report(code, ierror);"]
+        if not self.may_refuse:
+            return lines
+        owners = [self.argument(p) for p in self.procedure.having("comm", "win", "file")]
+        owner = next(iter(owners), "MPI_COMM_SELF")
+        return [
+            "try {",
+            *("  " + line for line in lines),
+            "} catch (const Refusal& refusal) {",
+            f'  report(refusal.raise("{function.c_name}", {owner}), ierror);',
+            "}",
+        ]
+
+
+def definitions(procedures: list[Procedure]) -> list[str]:
+    """Procedures that come out the same share their code. The MPI_ names are weak, as in C."""
+    symbols: dict[tuple[str, str, str], set[str]] = defaultdict(set)
+    for procedure in procedures:
+        body = Body(procedure)
+        key = (procedure.function.c_name, body.signature(), "\n  ".join(body.statements()))
+        symbols[key].add(procedure.symbol)
+    lines = []
+    for (_, signature, statements), names in symbols.items():
+        first, *others = sorted("p" + name for name in names)
+        lines.append(f"{signature.replace('@', first)} {{\n  {statements}\n}}")
+        for name in [*others, *sorted(names)]:
+            weak = "gnu::weak, " * (name in names)
+            lines.append(f'[[{weak}gnu::alias("{first}")]] decltype({first}) {name};')
+    return lines
+
+
+def entry_points(with_descriptors: bool) -> list[str]:
+    procedures = procedures_of(*Interface)
+    return definitions([p for p in procedures if p.takes_descriptors == with_descriptors])

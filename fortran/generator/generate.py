@@ -1,0 +1,60 @@
+"""Writes Fortran's interfaces, and the C++ behind them, from the table in runtime/bindings.
+
+That folder must be on PYTHONPATH. Each output is chosen by the name of its file.
+"""
+
+import argparse
+from collections.abc import Callable
+from pathlib import Path
+
+from constants import include_file
+from entry_points import entry_points
+from in_place import in_place_entry_points, minimpi_module
+from modules import f08_module, mpi_module, shared_module
+
+NOTICE = "Made by fortran/generator. Do not edit."
+HEADERS = ("attributes", "callbacks", "extras", "in_place", "sections", "strings")
+
+
+def library_source(definitions: list[str]) -> list[str]:
+    return [
+        *(f'#include "library/{header}.hpp"' for header in HEADERS),
+        "using namespace minimpi::fortran;",
+        '#pragma GCC diagnostic ignored "-Wunused-parameter"',
+        '#pragma GCC visibility push(default)\nextern "C" {',
+        *definitions,
+        "}\n#pragma GCC visibility pop",
+    ]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--real-kinds", type=int, nargs="+", required=True)
+    parser.add_argument("--outputs", type=Path, nargs="+", required=True)
+    options = parser.parse_args()
+    kinds = {
+        "integer": [1, 2, 4, 8, 16],
+        "logical": [1, 2, 4, 8, 16],
+        "real": options.real_kinds,
+        "complex": options.real_kinds,
+        "character": [1],
+    }
+    writers: dict[str, Callable[[], list[str]]] = {
+        "mpif.h": include_file,
+        "mpi_shared.f90": lambda: shared_module(kinds),
+        "mpi.f90": mpi_module,
+        "mpi_f08.f90": f08_module,
+        "minimpi.f90": lambda: minimpi_module(kinds),
+        "by_address.cpp": lambda: library_source(entry_points(with_descriptors=False)),
+        "by_descriptor.cpp": lambda: library_source(
+            entry_points(with_descriptors=True) + in_place_entry_points(kinds)
+        ),
+    }
+    for path in options.outputs:
+        comment = "//" if path.suffix == ".cpp" else "!"
+        lines = [f"{comment} {NOTICE}", *writers[path.name]()]
+        path.write_text("\n".join(lines) + "\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()

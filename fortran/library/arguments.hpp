@@ -1,0 +1,118 @@
+// Fortran's special variables, logicals, indices and error codes.
+#pragma once
+
+#include <string>
+
+#include "library/handles.hpp"
+
+// MPI_IN_PLACE and its like are variables, recognised by address. Each is a common block for
+// mpif.h, whose name ends in an underscore, and a variable of the modules. A program's own copy
+// of one replaces ours, so these must stay visible and must not be bound within this library.
+#pragma GCC visibility push(default)
+extern "C" {
+extern int minimpi_bottom, minimpi_bottom_;
+extern int minimpi_in_place, minimpi_in_place_;
+extern int minimpi_buffer_automatic, minimpi_buffer_automatic_;
+extern int minimpi_errcodes_ignore, minimpi_errcodes_ignore_;
+extern int minimpi_unweighted, minimpi_unweighted_;
+extern int minimpi_weights_empty, minimpi_weights_empty_;
+extern char minimpi_argv_null, minimpi_argv_null_;
+extern char minimpi_argvs_null, minimpi_argvs_null_;
+extern MPI_Status minimpi_status_ignore, minimpi_status_ignore_, minimpi_f08_status_ignore;
+extern MPI_Status minimpi_statuses_ignore, minimpi_statuses_ignore_, minimpi_f08_statuses_ignore;
+}
+#pragma GCC visibility pop
+
+namespace minimpi::fortran {
+
+bool is_one_of(const void* address, const auto&... variables) {
+  return ((address == &variables) || ...);
+}
+
+inline bool is_in_place(const void* buffer) {
+  return is_one_of(buffer, minimpi_in_place, minimpi_in_place_);
+}
+
+void* buffer_argument(void* buffer);
+/// A status is the same eight integers in C.
+MPI_Status* status_argument(int* status);
+int* weights_argument(int* weights);
+int* error_codes_argument(int* codes);
+
+/// How many blocks MPI_Alltoallw has, and MPI_Neighbor_alltoallw in each direction.
+int peers(MPI_Comm comm);
+int indegree(MPI_Comm comm);
+int outdegree(MPI_Comm comm);
+bool is_root(int root, MPI_Comm comm);
+
+/// `ierror` is optional in mpi_f08.
+inline void report(int code, int* ierror) {
+  if (ierror != nullptr) {
+    *ierror = code;
+  }
+}
+
+/// Thrown for a call that cannot be passed on to C.
+struct Refusal {
+  int error_class;
+  std::string reason;
+
+  /// Calls the object's error handler, with a code whose string gives the reason.
+  int raise(const char* call, MPI_Comm comm) const;
+  int raise(const char* call, MPI_File file) const;
+  int raise(const char* call, MPI_Win window) const;
+};
+
+class LogicalResult : Converter {
+ public:
+  explicit LogicalResult(int* variable) : variable_(variable) {}
+  ~LogicalResult() { *variable_ = value_ != 0 ? 1 : 0; }
+
+  operator int*() { return &value_; }
+
+ private:
+  int* variable_;
+  int value_ = 0;
+};
+
+/// Places in an array of requests, which Fortran counts from 1. The call sets `count`.
+class Indices : Converter {
+ public:
+  Indices(int* indices, int* count) : indices_(indices), count_(count) { *count = MPI_UNDEFINED; }
+  ~Indices() {
+    std::for_each_n(indices_, std::max(*count_, 0), [](int& index) { ++index; });
+  }
+
+  operator int*() { return indices_; }
+
+ private:
+  int* indices_;
+  const int* count_;
+};
+
+class Index : Converter {
+ public:
+  explicit Index(int* variable) : variable_(variable) {}
+  ~Index() { *variable_ = value_ >= 0 ? value_ + 1 : value_; }
+
+  operator int*() { return &value_; }
+
+ private:
+  int* variable_;
+  int value_ = MPI_UNDEFINED;
+};
+
+/// The address that detaching a buffer gives. `variable` may be null.
+class DetachedBuffer : Converter {
+ public:
+  explicit DetachedBuffer(MPI_Aint* variable) : variable_(variable) {}
+  ~DetachedBuffer();
+
+  operator void*() { return static_cast<void*>(&address_); }
+
+ private:
+  MPI_Aint* variable_;
+  void* address_ = nullptr;
+};
+
+}  // namespace minimpi::fortran

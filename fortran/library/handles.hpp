@@ -1,0 +1,113 @@
+// Handles between Fortran's integers and C's pointers. This library uses only the public ABI, so
+// it works over any MPI that offers it.
+#pragma once
+
+#include <mpi.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+namespace minimpi::fortran {
+
+template <class CHandle>
+struct Conversions;
+
+#define MINIMPI_CONVERSIONS(CHandle, name)                      \
+  template <>                                                   \
+  struct Conversions<CHandle> {                                 \
+    static constexpr auto from_integer = PMPI_##name##_fromint; \
+    static constexpr auto to_integer = PMPI_##name##_toint;     \
+  }
+
+MINIMPI_CONVERSIONS(MPI_Comm, Comm);
+MINIMPI_CONVERSIONS(MPI_Datatype, Type);
+MINIMPI_CONVERSIONS(MPI_Errhandler, Errhandler);
+MINIMPI_CONVERSIONS(MPI_File, File);
+MINIMPI_CONVERSIONS(MPI_Group, Group);
+MINIMPI_CONVERSIONS(MPI_Info, Info);
+MINIMPI_CONVERSIONS(MPI_Message, Message);
+MINIMPI_CONVERSIONS(MPI_Op, Op);
+MINIMPI_CONVERSIONS(MPI_Request, Request);
+MINIMPI_CONVERSIONS(MPI_Session, Session);
+MINIMPI_CONVERSIONS(MPI_Win, Win);
+
+#undef MINIMPI_CONVERSIONS
+
+/// The ABI gives a predefined handle the same number, below this, in both languages.
+constexpr std::uintptr_t predefined_limit = 4096;
+
+template <class CHandle>
+CHandle to_c(int value) {
+  const auto number = static_cast<std::uintptr_t>(value);
+  return number < predefined_limit ? reinterpret_cast<CHandle>(number)
+                                   : Conversions<CHandle>::from_integer(value);
+}
+
+template <class CHandle>
+int to_fortran(CHandle handle) {
+  const auto number = reinterpret_cast<std::uintptr_t>(handle);
+  return number < predefined_limit ? static_cast<int>(number)
+                                   : Conversions<CHandle>::to_integer(handle);
+}
+
+/// The base of the temporaries that stand in for an argument during one call.
+class Converter {
+ public:
+  Converter() = default;
+  Converter(const Converter&) = delete;
+  Converter& operator=(const Converter&) = delete;
+
+ protected:
+  ~Converter() = default;
+};
+
+enum class Flow : std::uint8_t { in, out, both };
+
+/// No handle is 0, so a result that still holds it was not set.
+template <class CHandle>
+void write_back(CHandle handle, int& variable) {
+  if (handle != nullptr) {
+    variable = to_fortran(handle);
+  }
+}
+
+template <class CHandle, Flow flow>
+class Handle : Converter {
+ public:
+  explicit Handle(int* variable)
+      : variable_(variable), handle_(flow == Flow::out ? nullptr : to_c<CHandle>(*variable)) {}
+  ~Handle() { write_back(handle_, *variable_); }
+
+  operator CHandle*() { return &handle_; }
+
+ private:
+  int* variable_;
+  CHandle handle_;
+};
+
+template <class CHandle, Flow flow>
+class Handles : Converter {
+ public:
+  [[gnu::noinline]] Handles(int* variables, MPI_Count count)
+      : variables_(variables), handles_(std::max<MPI_Count>(count, 0)) {
+    if (flow != Flow::out) {
+      std::transform(variables, variables + handles_.size(), handles_.begin(), to_c<CHandle>);
+    }
+  }
+
+  [[gnu::noinline]] ~Handles() {
+    for (std::size_t index = 0; flow != Flow::in && index < handles_.size(); ++index) {
+      write_back(handles_[index], variables_[index]);
+    }
+  }
+
+  operator CHandle*() { return handles_.empty() ? &none_ : handles_.data(); }
+
+ private:
+  int* variables_;
+  std::vector<CHandle> handles_;
+  CHandle none_ = nullptr;
+};
+
+}  // namespace minimpi::fortran

@@ -1,0 +1,252 @@
+#include "library/sections.hpp"
+
+#include <cstring>
+#include <mutex>
+#include <unordered_map>
+#include <utility>
+
+namespace minimpi::fortran {
+namespace {
+
+using Dimensions = std::vector<CFI_dim_t>;
+
+/// The dimensions of a section, innermost first, with its elements cut into `unit` bytes each.
+Dimensions dimensions_of(const CFI_cdesc_t& array, CFI_index_t unit) {
+  Dimensions dimensions{{0, static_cast<CFI_index_t>(array.elem_len) / unit, unit}};
+  for (int index = 0; index < array.rank; ++index) {
+    const CFI_dim_t& next = array.dim[index];
+    if (next.sm == dimensions.back().extent * dimensions.back().sm) {
+      dimensions.back().extent *= next.extent;
+    } else {
+      dimensions.push_back(next);
+    }
+  }
+  return dimensions;
+}
+
+class Copy {
+ public:
+  Copy(const CFI_cdesc_t& array, Use use)
+      : section_(static_cast<std::byte*>(array.base_addr)),
+        dimensions_(dimensions_of(array, 1)),
+        bytes_(shape_of(array).elements * array.elem_len),
+        use_(use) {
+    read();
+  }
+
+  void* address() { return bytes_.data(); }
+
+  void read() {
+    for_each_run([](std::byte* run, std::byte* own, auto size) { std::memcpy(own, run, size); });
+  }
+
+  void write_back() {
+    if (use_ == Use::written) {
+      for_each_run([](std::byte* run, std::byte* own, auto size) { std::memcpy(run, own, size); });
+    }
+  }
+
+ private:
+  /// With the usual sizes known at compile time, an element is copied by one instruction.
+  void for_each_run(auto visit) {
+    const auto walk_with = [&](auto size) {
+      walk(dimensions_.size() - 1, section_, bytes_.data(), size, visit);
+    };
+    const auto size = static_cast<std::size_t>(dimensions_.front().extent);
+    if (size == 4) {
+      walk_with(std::integral_constant<std::size_t, 4>());
+    } else if (size == 8) {
+      walk_with(std::integral_constant<std::size_t, 8>());
+    } else {
+      walk_with(size);
+    }
+  }
+
+  /// A strided section has a dimension beyond that of its runs.
+  std::byte* walk(std::size_t level, std::byte* start, std::byte* own, auto size, auto visit) {
+    const CFI_dim_t dimension = dimensions_[level];
+    for (CFI_index_t index = 0; index < dimension.extent; ++index) {
+      if (level == 1) {
+        visit(start + index * dimension.sm, own, size);
+        own += size;
+      } else {
+        own = walk(level - 1, start + index * dimension.sm, own, size, visit);
+      }
+    }
+    return own;
+  }
+
+  std::byte* section_;
+  Dimensions dimensions_;
+  std::vector<std::byte> bytes_;
+  Use use_;
+};
+
+struct KeptCopies {
+  std::vector<Copy> copies;
+  bool is_in_use;
+};
+
+// Recursive, as asking about a request may run the program's callbacks.
+std::recursive_mutex kept_mutex;
+
+/// By Fortran's handle of the request. Never destroyed, as the program may use MPI while it exits.
+auto& kept_copies() {
+  static auto& all = *new std::unordered_map<int, KeptCopies>;
+  return all;
+}
+
+/// The extent of `type` if each element of the array is some whole items of it, else 0.
+MPI_Aint extent_within_element(MPI_Datatype type, const CFI_cdesc_t& array) {
+  MPI_Aint lb = 0;
+  MPI_Aint extent = 0;
+  MPI_Aint true_extent = 0;
+  PMPI_Type_get_extent(type, &lb, &extent);
+  PMPI_Type_get_true_extent(type, &lb, &true_extent);
+  const bool fits = extent > 0 && lb >= 0 && lb + true_extent <= extent;
+  return fits && array.elem_len % extent == 0 ? extent : 0;
+}
+
+}  // namespace
+
+class StandIns : Converter {
+ public:
+  ~StandIns() {
+    for (Copy& copy : copies) {
+      copy.write_back();
+    }
+    for (MPI_Datatype& type : types_) {
+      PMPI_Type_free(&type);
+    }
+  }
+
+  /// The first `count` items of a section: whole slices of each dimension, outermost first.
+  MPI_Datatype type_of(const Dimensions& dimensions, MPI_Count count, MPI_Datatype item) {
+    std::vector<MPI_Datatype> slices{item};
+    std::vector<MPI_Count> items_in_slice{1};
+    for (const CFI_dim_t& dimension : dimensions) {
+      slices.push_back(repeat(slices.back(), dimension.extent, dimension.sm));
+      items_in_slice.push_back(items_in_slice.back() * dimension.extent);
+    }
+    if (count > items_in_slice.back()) {
+      throw Refusal{MPI_ERR_COUNT, "the count is " + std::to_string(count) +
+                                       ", but the array section holds " +
+                                       std::to_string(items_in_slice.back())};
+    }
+    std::vector<MPI_Datatype> parts;
+    std::vector<MPI_Count> places{0};
+    for (std::size_t level = dimensions.size(); level-- > 0;) {
+      const MPI_Count whole = count / items_in_slice[level];
+      count %= items_in_slice[level];
+      parts.push_back(repeat(slices[level], whole, dimensions[level].sm));
+      places.push_back(places.back() + whole * dimensions[level].sm);
+    }
+    const std::vector<MPI_Count> ones(parts.size(), 1);
+    MPI_Datatype& type = types_.emplace_back();
+    PMPI_Type_create_struct_c(std::ssize(parts), ones.data(), places.data(), parts.data(), &type);
+    PMPI_Type_commit(&type);
+    return type;
+  }
+
+  std::vector<Copy> copies;
+
+ private:
+  MPI_Datatype repeat(MPI_Datatype old, MPI_Count count, MPI_Count stride) {
+    PMPI_Type_create_hvector_c(count, 1, stride, old, &types_.emplace_back());
+    return types_.back();
+  }
+
+  std::vector<MPI_Datatype> types_;
+};
+
+void* unstrided(const CFI_cdesc_t& array) {
+  if (shape_of(array).is_strided) {
+    throw Refusal{MPI_ERR_BUFFER, "the buffer is a strided array section; it must be contiguous"};
+  }
+  return buffer_argument(array.base_addr);
+}
+
+StandIns& Sections::stand_ins() {
+  if (stand_ins_ == nullptr) {
+    stand_ins_ = new StandIns;
+  }
+  return *stand_ins_;
+}
+
+void Sections::finish() {
+  delete stand_ins_;
+}
+
+void* Sections::contiguous(const CFI_cdesc_t& array, Use use) {
+  if (shape_of(array).is_strided) {
+    return stand_ins().copies.emplace_back(array, use).address();
+  }
+  return buffer_argument(array.base_addr);
+}
+
+Data Sections::describe(const CFI_cdesc_t& array, MPI_Count count, MPI_Datatype type,
+                        std::optional<Use> use) {
+  if (!shape_of(array).is_strided || count <= 0 || type == MPI_DATATYPE_NULL) {
+    return {buffer_argument(array.base_addr), count, type};
+  }
+  if (const MPI_Aint extent = extent_within_element(type, array); extent > 0) {
+    return {array.base_addr, 1, stand_ins().type_of(dimensions_of(array, extent), count, type)};
+  }
+  if (!use) {
+    throw Refusal{MPI_ERR_TYPE,
+                  "the buffer is a strided array section, so the datatype must fit "
+                  "within one element of the array"};
+  }
+  return {contiguous(array, *use), count, type};
+}
+
+void Sections::keep(int code, const int* request, bool is_started) {
+  if (stand_ins_ != nullptr && !stand_ins_->copies.empty() && code == MPI_SUCCESS) {
+    const std::scoped_lock lock(kept_mutex);
+    kept_copies()[*request] = {std::exchange(stand_ins_->copies, {}), is_started};
+    Completion::requests_with_copies = kept_copies().size();
+  }
+}
+
+void Completion::settle() const {
+  const std::scoped_lock lock(kept_mutex);
+  for (std::size_t index = 0; index < before_.size(); ++index) {
+    if (!kept_copies().contains(before_[index])) {
+      continue;
+    }
+    KeptCopies& kept = kept_copies().at(before_[index]);
+    auto* const request = to_c<MPI_Request>(requests_[index]);
+    // The null request counts as complete, and so does a persistent one that is not active.
+    int is_complete = 0;
+    if (kept.is_in_use) {
+      PMPI_Request_get_status(request, &is_complete, MPI_STATUS_IGNORE);
+    }
+    if (is_complete != 0) {
+      std::ranges::for_each(kept.copies, &Copy::write_back);
+      kept.is_in_use = false;
+    }
+    if (request == MPI_REQUEST_NULL) {
+      kept_copies().erase(before_[index]);
+    }
+  }
+  requests_with_copies = kept_copies().size();
+}
+
+void refill_copies(MPI_Request request) {
+  if (Completion::requests_with_copies.load(std::memory_order_relaxed) == 0) {
+    return;
+  }
+  const std::scoped_lock lock(kept_mutex);
+  const auto kept = kept_copies().find(to_fortran(request));
+  if (kept != kept_copies().end() && !std::exchange(kept->second.is_in_use, true)) {
+    std::ranges::for_each(kept->second.copies, &Copy::read);
+  }
+}
+
+bool has_copies_in_use(MPI_Request request) {
+  const std::scoped_lock lock(kept_mutex);
+  const auto kept = kept_copies().find(to_fortran(request));
+  return kept != kept_copies().end() && kept->second.is_in_use;
+}
+
+}  // namespace minimpi::fortran
