@@ -13,6 +13,7 @@ from in_place import in_place_entry_points, minimpi_module
 from modules import f08_module, mpi_module, shared_module
 
 NOTICE = "Made by fortran/generator. Do not edit."
+CALLBACK_MODULE = Path(__file__).parents[1] / "mpi_f08_callbacks.f90"
 HEADERS = ("attributes", "callbacks", "extras", "in_place", "sections", "strings")
 
 
@@ -41,10 +42,13 @@ def main() -> None:
     }
     writers: dict[str, Callable[[], list[str]]] = {
         "mpif.h": include_file,
-        "mpi_shared.f90": lambda: shared_module(kinds),
-        "mpi.f90": mpi_module,
-        "mpi_f08.f90": f08_module,
-        "minimpi.f90": lambda: minimpi_module(kinds),
+        "modules.f90": lambda: [
+            *shared_module(kinds),
+            *mpi_module(),
+            CALLBACK_MODULE.read_text(encoding="utf-8"),
+            *f08_module(),
+            *minimpi_module(kinds),
+        ],
         "by_address.cpp": lambda: library_source(entry_points(with_descriptors=False)),
         "by_descriptor.cpp": lambda: library_source(
             entry_points(with_descriptors=True) + in_place_entry_points(kinds)

@@ -1,0 +1,77 @@
+fc = meson.get_compiler('fortran')
+
+real_kinds = []
+foreach kind : ['4', '8', '10', '16']
+  if fc.compiles('real(@0@) x\nend'.format(kind), name: 'real(@0@)'.format(kind))
+    real_kinds += kind
+  endif
+endforeach
+
+fortran_generated = custom_target(
+  output: ['mpif.h', 'modules.f90', 'by_address.cpp', 'by_descriptor.cpp'],
+  command: [
+    [python, '-B', files('generator/generate.py')],
+    ['--real-kinds', real_kinds, '--outputs', '@OUTPUT@'],
+  ],
+  env: {'PYTHONPATH': meson.project_source_root() / 'runtime' / 'bindings'},
+  depend_files: table_files + files(
+    '../include/mpi.h',
+    'extras.txt',
+    'generator/constants.py',
+    'generator/entry_points.py',
+    'generator/in_place.py',
+    'generator/modules.py',
+    'generator/procedures.py',
+    'mpi_f08_callbacks.f90',
+  ),
+  install: true,
+  install_dir: [get_option('includedir'), false, false, false],
+)
+
+# Meson cannot install the module files of an ordinary target.
+fortran_modules = custom_target(
+  input: fortran_generated[1],
+  output: ['modules.o', 'mpi.mod', 'mpi_f08.mod', 'minimpi.mod'],
+  command: [
+    fc.cmd_array(),
+    ['-O2', '-fPIC', '-fno-omit-frame-pointer', '-J', '@OUTDIR@'],
+    ['-c', '@INPUT@', '-o', '@OUTPUT0@'],
+  ],
+  install: true,
+  install_dir: [false, get_option('includedir'), get_option('includedir'), get_option('includedir')],
+)
+
+# The runtime follows frame pointers through this library, to the program's own call.
+# ISO_Fortran_binding.h belongs to the Fortran compiler, so another C++ compiler must be shown it.
+libmpifort_abi = shared_library(
+  'mpifort_abi',
+  fortran_generated[2],
+  fortran_generated[3],
+  fortran_modules[0],
+  'library/arguments.cpp',
+  'library/attributes.cpp',
+  'library/callbacks.cpp',
+  'library/extras.cpp',
+  'library/flush.f90',
+  'library/sections.cpp',
+  'library/strings.cpp',
+  cpp_args: [
+    '-fno-omit-frame-pointer',
+    '-fno-plt',
+    '-fvisibility=hidden',
+    '-idirafter' + run_command(fc.cmd_array(), '-print-file-name=include', check: true).stdout().strip(),
+  ],
+  dependencies: mpi_dep,
+  link_language: 'cpp',
+  override_options: 'unity=off',
+  soversion: '1',
+  install: true,
+  install_rpath: '$ORIGIN',
+)
+
+# Programs that include mpif.h pass buffers of several types to one routine.
+mpifort_dep = declare_dependency(
+  sources: [fortran_generated[0], fortran_modules[1], fortran_modules[2], fortran_modules[3]],
+  link_with: [libmpifort_abi, libmpi_abi],
+  include_directories: '.',
+)
