@@ -5,12 +5,15 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <boost/interprocess/anonymous_shared_memory.hpp>
 #include <csignal>
 #include <cstdio>
 
 #include "endings.hpp"
+#include "explore.hpp"
 #include "supervisor.hpp"
 #include "system.hpp"
+#include "words.hpp"
 
 namespace minimpi {
 namespace {
@@ -41,12 +44,23 @@ Signals block_signals() {
   return signals;
 }
 
-[[noreturn]] void become_supervisor(const JobPlan& plan, const Signals& signals) {
+[[noreturn]] void become_supervisor(const JobPlan& plan, const Signals& signals,
+                                    const Redirection& redirection, Outcome& outcome) {
   prctl(PR_SET_NAME, "minimpi-job");  // So that `killall -9 mpiexec` leaves it to clean up.
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   prctl(PR_SET_PDEATHSIG, SIGTERM);
+  if (getppid() != signals.guardian) {
+    _exit(exit_failed);
+  }
+  for (int stream = 0; stream < std::ssize(redirection); ++stream) {
+    dup2(redirection[stream], stream);
+  }
   try {
-    _exit(getppid() == signals.guardian ? Supervisor(plan, signals).run() : exit_failed);
+    Supervisor supervisor(plan, signals);
+    const int exit_code = supervisor.run();
+    outcome.execution_hash = supervisor.execution_hash();
+    outcome.has_run = true;
+    _exit(exit_code);
   } catch (const std::exception& obstacle) {
     end_descendants();
     _exit(explain(obstacle));
@@ -62,12 +76,15 @@ void stop_until_continued() {
   sigprocmask(SIG_BLOCK, &stop, nullptr);
 }
 
-int guard(pid_t supervisor, const Signals& signals) {
+int guard(pid_t supervisor, const Signals& signals, Outcome& outcome) {
   int status = 0;
   while (waitpid(supervisor, &status, WNOHANG) == 0) {
     const int number = sigwaitinfo(&signals.watched, nullptr);
     if (number > 0 && number != SIGCHLD) {
       kill(supervisor, number);
+    }
+    if (number == SIGINT || number == SIGTERM || number == SIGHUP) {
+      outcome.interruption = number;
     }
     if (number == SIGTSTP) {
       stop_until_continued();
@@ -82,17 +99,49 @@ int guard(pid_t supervisor, const Signals& signals) {
   return WEXITSTATUS(status);
 }
 
+Outcome run_once(const JobPlan& plan, const Signals& signals, const Redirection& redirection) {
+  const auto shared = boost::interprocess::anonymous_shared_memory(sizeof(Outcome));
+  Outcome& outcome = *new (shared.get_address()) Outcome;
+  const pid_t supervisor = checked(fork(), "cannot start the job");
+  if (supervisor == 0) {
+    become_supervisor(plan, signals, redirection, outcome);
+  }
+  outcome.exit_code = guard(supervisor, signals, outcome);
+  return outcome;
+}
+
+/// The job of a unit test's case shares the seed and the checks of the job that runs the test
+/// program, and counts as a part of its execution.
+int run_test_case(JobPlan plan, const Signals& signals, const std::vector<std::string>& place) {
+  const std::string path = text("/proc/", place.at(0), "/fd/", place.at(1));
+  const Segment outer(
+      checked(open(path.c_str(), O_RDWR | O_CLOEXEC), "cannot reach the outer job"));
+  Header& header = outer.header();
+  plan.check = header.settings.check;
+  if (header.settings.is_seeded) {
+    plan.seed = header.settings.seed;
+  }
+  const Outcome outcome = run_once(plan, signals, own_streams);
+  constexpr std::uint64_t odd_multiplier = 0x9e3779b97f4a7c15;
+  header.execution_hash = header.execution_hash * odd_multiplier + outcome.execution_hash;
+  return outcome.exit_code;
+}
+
 }  // namespace
 
 int run_job(const JobPlan& plan) {
   open_missing_streams();
   const Signals signals = block_signals();
   prctl(PR_SET_CHILD_SUBREAPER, 1);
-  const pid_t supervisor = checked(fork(), "cannot start the job");
-  if (supervisor == 0) {
-    become_supervisor(plan, signals);
+  if (const char* outer = std::getenv(job_variable); outer != nullptr && plan.test_reports) {
+    return run_test_case(plan, signals, split(outer, " "));
   }
-  return guard(supervisor, signals);
+  if (plan.seeds_to_explore > 0) {
+    return explore(plan, [&](const JobPlan& seeded, const Redirection& redirection) {
+      return run_once(seeded, signals, redirection);
+    });
+  }
+  return run_once(plan, signals, own_streams).exit_code;
 }
 
 int explain(const std::exception& obstacle) {

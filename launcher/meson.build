@@ -2,6 +2,7 @@ launcher_library = static_library(
   'launcher',
   'endings.cpp',
   'executable.cpp',
+  'explore.cpp',
   'findings.cpp',
   'guardian.cpp',
   'places.cpp',

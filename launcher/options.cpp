@@ -37,6 +37,11 @@ constexpr auto flags = std::to_array<Flag>({
     {"genv", "NAME VALUE", "set a variable for all programs (also -x NAME=VALUE)"},
     {"x", "NAME=VALUE", nullptr},
     {"check", "", "find mistakes in the use of MPI; with --check=strict, leaks too are errors"},
+    {"seed", "N", "run one rank at a time, and let this number decide every race"},
+    {"explore", "N", "run with N seeds in turn, until one fails"},
+    {"trace", "FILE", "write a timeline: FILE.html for a browser, or FILE.json for Perfetto"},
+    {"profile", "", "print the time in each MPI call, and who waited for whom"},
+    {"trace-limit", "MIB", "let --trace and --profile record this much (default: 256)"},
     {"timeout", "SECONDS", "end the job after this time, and say where each rank was"},
     {"gdb", "RANK", "run that rank under gdb, in this terminal"},
     {"tag-output prepend-rank l", "", "start each line of output with its rank"},
@@ -45,6 +50,7 @@ constexpr auto flags = std::to_array<Flag>({
     {"host hosts H", "LIST", nullptr},
     {"hostfile machinefile f", "FILE", nullptr},
     {"ppn npernode perhost N", "N", nullptr},
+    {"test-reports", "DESCRIPTOR", nullptr},
     {"help h", "", "print this"},
     {"version V", "", "print the version"},
     // These mean nothing on one machine, or are what happens anyway.
@@ -119,11 +125,14 @@ const Flag& find_flag(const std::string& name, const std::string& typed) {
 /// Takes one flag with its values, or else the program with all that follows it. Boost's own
 /// styles would read the program's flags as ours, and -np as -n with the value "p".
 std::vector<po::option> take_option(Words& words) {
-  const std::string typed = words.front();
+  const Words all = words;
+  const std::string& typed = all.front();
   const auto name_starts = typed.find_first_not_of('-');
   if (name_starts == 0 || name_starts == std::string::npos) {
     words.erase(words.begin(), words.begin() + (typed == "--" ? 1 : 0));
-    return {po::option("program", std::exchange(words, {}))};
+    po::option program("program", std::exchange(words, {}));
+    program.original_tokens = all;
+    return {program};
   }
   words.erase(words.begin());
 
@@ -150,11 +159,14 @@ std::vector<po::option> take_option(Words& words) {
     values.push_back(words.front());
     words.erase(words.begin());
   }
-  return {po::option(flag.name(), values)};
+  po::option option(flag.name(), values);
+  option.original_tokens.assign(all.begin(), all.end() - std::ssize(words));
+  return {option};
 }
 
-int whole_number(const std::string& value, const std::string& flag, int least, int most) {
-  const auto number = parse_number<int>(value);
+template <class Number>
+Number whole_number(const std::string& value, const std::string& flag, Number least, Number most) {
+  const auto number = parse_number<Number>(value);
   if (!number || *number < least || *number > most) {
     throw Refusal(exit_bad_usage, flag, " is '", value, "'; it must be a number from ", least,
                   " to the limit of ", most);
@@ -178,6 +190,15 @@ CheckLevel check_level(const Words& values) {
     throw Refusal(exit_bad_usage, "--check is '", values[0], "'; use --check or --check=strict");
   }
   return values.empty() ? CheckLevel::on : CheckLevel::strict;
+}
+
+std::string trace_path(const std::string& value) {
+  const std::string name = lower_case(value);
+  if (!name.ends_with(".html") && !name.ends_with(".htm") && !name.ends_with(".json")) {
+    throw Refusal(exit_bad_usage, "--trace is '", value,
+                  "'; it must be a file whose name ends in .html or .json");
+  }
+  return value;
 }
 
 bool binds_to_cores(const std::string& value) {
@@ -206,6 +227,19 @@ void set_for_job(JobPlan& plan, const std::string& name, const Words& values) {
     add_variable(plan.environment, values);
   } else if (name == "check") {
     plan.check = check_level(values);
+  } else if (name == "seed") {
+    plan.seed = whole_number<std::uint64_t>(values[0], "--seed", 0, UINT64_MAX);
+  } else if (name == "explore") {
+    plan.seeds_to_explore = whole_number(values[0], "--explore", 1, INT_MAX);
+  } else if (name == "trace") {
+    plan.trace_path = trace_path(values[0]);
+  } else if (name == "profile") {
+    plan.prints_profile = true;
+  } else if (name == "trace-limit") {
+    constexpr int most_mebibytes = 16384;
+    plan.trace_mebibytes = whole_number(values[0], "--trace-limit", 1, most_mebibytes);
+  } else if (name == "test-reports") {
+    plan.test_reports = whole_number(values[0], "--test-reports", 0, INT_MAX);
   } else if (name == "timeout") {
     plan.timeout = time_limit(values[0], "--timeout");
   } else if (name == "gdb") {
@@ -237,6 +271,9 @@ bool read_program(JobPlan& plan, const Words& words) {
     if (name == "version") {
       std::puts("mpiexec (minimpi) " MINIMPI_VERSION ", for MPI 5.0");
       return false;
+    }
+    if (name != "seed" && name != "explore") {
+      std::ranges::copy(option.original_tokens, std::back_inserter(plan.replay_words));
     }
     if (name == "program") {
       program.words = values;
@@ -283,6 +320,11 @@ std::optional<JobPlan> read_command_line(const Words& arguments) {
     if (colon == arguments.end()) {
       break;
     }
+    plan.replay_words.emplace_back(":");
+  }
+  if (plan.debugged_rank && plan.seeds_to_explore > 0) {
+    throw Refusal(exit_bad_usage,
+                  "--gdb cannot go with --explore; find a seed first, then use --gdb with --seed");
   }
   if (plan.ranks() > max_processes) {
     throw Refusal(exit_bad_usage, "the job has ", plan.ranks(), " ranks; the limit is ",

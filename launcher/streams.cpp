@@ -22,6 +22,8 @@ constexpr auto prompt_delay = 30ms;
 /// How long an unfinished line holds up others. At a terminal the user may have ended it, unseen.
 constexpr Clock::duration terminal_hold = 1s;
 constexpr Clock::duration file_hold = 5s;
+/// How long a terminal waits for output that a seeded job keeps back. It may be a prompt.
+constexpr Clock::duration seeded_hold = 250ms;
 /// Past this a line is passed on in pieces, and a sink's queue makes the ranks wait.
 constexpr std::size_t piece_bytes = std::size_t{1} << 16;
 /// What one held source may pile up. Only binary output has longer lines.
@@ -30,17 +32,18 @@ constexpr std::size_t most_held_bytes = std::size_t{1} << 24;
 }  // namespace
 
 Streams::Streams(const JobPlan& plan)
-    : plan_(plan), ready_sources_(checked(epoll_create1(EPOLL_CLOEXEC), "cannot watch pipes")) {
-  std::array<struct stat, 2> files{};
+    : plan_(plan),
+      ready_sources_(checked(epoll_create1(EPOLL_CLOEXEC), "cannot watch pipes")),
+      keeps_seeded_order_(plan.seed && plan.ranks() > 1) {
   for (int index = 0; index < 2; ++index) {
     Sink& sink = sinks_[index];
     sink.descriptor = STDOUT_FILENO + index;
-    fstat(sink.descriptor, &files[index]);
-    sink.is_file = S_ISREG(files[index].st_mode);
+    struct stat file{};
+    sink.is_file = fstat(sink.descriptor, &file) == 0 && S_ISREG(file.st_mode);
     sink.is_terminal = isatty(sink.descriptor) != 0;
   }
   // One pipe for both keeps a rank's output and errors in order.
-  if (files[0].st_dev == files[1].st_dev && files[0].st_ino == files[1].st_ino) {
+  if (is_same_file(STDOUT_FILENO, STDERR_FILENO)) {
     error_sink_ = sinks_.data();
   }
   if (std::error_code error; !plan.output_directory.empty()) {
@@ -52,15 +55,16 @@ Streams::Streams(const JobPlan& plan)
   }
 }
 
-Streams::Ends Streams::open(int process, const std::string& label) {
-  Ends ends{open_source(process, label, sinks_[0]), {}};
+Streams::Ends Streams::open(const Process& process) {
+  Ends ends{open_source(process, sinks_[0]), {}};
   if (error_sink_ != sinks_.data()) {
-    ends.error = open_source(process, label, *error_sink_);
+    ends.error = open_source(process, *error_sink_);
   }
   return ends;
 }
 
-Descriptor Streams::open_source(int process, const std::string& label, Sink& sink) {
+Descriptor Streams::open_source(const Process& process, Sink& sink) {
+  const std::string label = process.label();
   std::string copy_path;
   if (!plan_.output_directory.empty()) {
     copy_path = text(plan_.output_directory, "/rank-", label, ".log");
@@ -69,7 +73,7 @@ Descriptor Streams::open_source(int process, const std::string& label, Sink& sin
     }
   }
   Pipe pipe;
-  sources_.push_back({process, std::move(pipe.reader), &sink,
+  sources_.push_back({&process, std::move(pipe.reader), &sink,
                       plan_.tags_output ? text("[", label, "] ") : "", copy_path});
   // Edge-triggered events come in the order of the writes, which keeps most lines in that order.
   epoll_event event{EPOLLIN | EPOLLET, {.ptr = &sources_.back()}};
@@ -151,18 +155,31 @@ void Streams::pass_pending() {
   std::erase_if(waiting_, [](const Source* source) { return source->pending.empty(); });
 }
 
+std::size_t Streams::ready_bytes(const Source& source, Clock::time_point now) const {
+  const Sink& sink = *source.sink;
+  const std::size_t all = source.pending.size();
+  const std::size_t lines = source.pending.rfind('\n') + 1;
+  const Clock::duration quiet = now - source.last_read;
+  const bool is_owner = sink.owner == &source;
+  const bool is_owned = sink.owner != nullptr && sink.owner->pipe.is_open();
+  if (all < most_held_bytes) {
+    if (is_owned && !is_owner && now < sink.held_until) {
+      return 0;
+    }
+    if (keeps_seeded_order_ && !(sink.is_terminal && quiet >= seeded_hold)) {
+      const bool takes_turns =
+          source.has_had_turn && source.process->record->phase != Phase::finalized;
+      return takes_turns || source.process->index == draining_ ? lines : 0;
+    }
+  }
+  const bool is_piece = lines == 0 && (is_owner || all >= piece_bytes);
+  return !source.pipe.is_open() || quiet >= prompt_delay || is_piece ? all : lines;
+}
+
 void Streams::pass(Source& source, Clock::time_point now) {
   Sink& sink = *source.sink;
   const bool is_owner = sink.owner == &source;
-  const bool is_owned = sink.owner != nullptr && sink.owner->pipe.is_open();
-  if (is_owned && !is_owner && now < sink.held_until && source.pending.size() < most_held_bytes) {
-    return;
-  }
-  std::size_t length = source.pending.rfind('\n') + 1;
-  if (!source.pipe.is_open() || now - source.last_read >= prompt_delay ||
-      (length == 0 && (is_owner || source.pending.size() >= piece_bytes))) {
-    length = source.pending.size();
-  }
+  const std::size_t length = ready_bytes(source, now);
   if (length == 0) {
     return;
   }
@@ -209,11 +226,14 @@ void Streams::flush(Sink& sink) {
 
 void Streams::drain(int process) {
   for (Source& source : sources_) {
-    if (source.process == process) {
+    if (source.process->index == process) {
       take(source);
+      source.has_had_turn = true;
     }
   }
+  draining_ = process;
   pass_pending();
+  draining_ = -1;
   flush(sinks_[0]);
 }
 
@@ -222,10 +242,17 @@ void Streams::drain_all() {
     take(source);
     source.pipe = {};
   }
+  if (std::exchange(keeps_seeded_order_, false)) {
+    std::ranges::stable_sort(waiting_, {}, [](Source* source) { return source->process->index; });
+  }
   pass_pending();
 }
 
 void Streams::report(const std::string& lines) {
+  if (plan_.test_reports) {
+    dprintf(*plan_.test_reports, "%s", lines.c_str());
+    return;
+  }
   Sink& sink = *error_sink_;
   sink.queue += std::exchange(sink.is_mid_line, false) ? "\n" + lines : lines;
   sink.owner = nullptr;

@@ -4,6 +4,9 @@
 // An unfinished line is shown once its source has been quiet for a moment, as it may be a prompt.
 // That source then owns the sink, and others are held until it ends the line or takes too long.
 // Nothing here blocks, so a pager that has stopped reading cannot keep a job from being ended.
+//
+// In a seeded job the order must not depend on time. So only whole lines pass, and only from ranks
+// that take turns; what ranks write after MPI_Finalize comes at the end, in rank order.
 #pragma once
 
 #include <array>
@@ -12,6 +15,7 @@
 #include <vector>
 
 #include "plan.hpp"
+#include "roster.hpp"
 #include "system.hpp"
 
 namespace minimpi {
@@ -26,8 +30,7 @@ class Streams {
 
   explicit Streams(const JobPlan& plan);
 
-  /// `label` stands for the process in tags and in the name of its file.
-  Ends open(int process, const std::string& label);
+  Ends open(const Process& process);
 
   /// Carries output until `wake` can be read, something has moved, or the time has come.
   void carry(const Descriptor& wake, Clock::time_point until);
@@ -59,20 +62,22 @@ class Streams {
   };
 
   struct Source {
-    int process;
+    const Process* process;
     Descriptor pipe;
     Sink* sink;
     std::string tag;
     std::string copy_path;
     std::string pending{};
     Clock::time_point last_read{};
+    bool has_had_turn = false;
   };
 
-  Descriptor open_source(int process, const std::string& label, Sink& sink);
+  Descriptor open_source(const Process& process, Sink& sink);
   void take(Source& source);
   void keep_copy(const Source& source, std::string_view bytes);
   void pass_pending();
-  static void pass(Source& source, Clock::time_point now);
+  [[nodiscard]] std::size_t ready_bytes(const Source& source, Clock::time_point now) const;
+  void pass(Source& source, Clock::time_point now);
   void flush(Sink& sink);
   [[nodiscard]] bool is_full() const;
 
@@ -83,6 +88,9 @@ class Streams {
   std::deque<Source> sources_;
   /// Those with pending bytes, longest waiting first.
   std::vector<Source*> waiting_;
+  bool keeps_seeded_order_;
+  /// The process that drain() is at, or -1.
+  int draining_ = -1;
   int write_error_ = 0;
 };
 

@@ -37,7 +37,9 @@ Segment segment_for(const JobPlan& plan) {
   return Segment({.launcher = getpid(),
                   .first_ranks = plan.ranks(),
                   .cores = usable_cores(),
-                  .check = plan.check});
+                  .check = plan.check,
+                  .is_seeded = plan.seed.has_value(),
+                  .seed = plan.seed.value_or(0)});
 }
 
 std::string describe_seconds(Clock::duration time) {
@@ -115,8 +117,8 @@ int Supervisor::start_world(const std::vector<Program>& programs, std::string_vi
   }
   for (Process& process : std::span(roster_).subspan(first)) {
     const int appnum = process.record->appnum;
-    process.child = starter_.start(process, programs[appnum], paths[appnum],
-                                   streams_.open(process.index, process.label()));
+    process.child =
+        starter_.start(process, programs[appnum], paths[appnum], streams_.open(process));
   }
   return first;
 }
@@ -300,6 +302,12 @@ void Supervisor::serve_errand(const Process& process) {
     case Errand::Kind::leave:
       errand.answer();
       return on_end(roster_[process.index], 0);
+    case Errand::Kind::settle:
+      streams_.drain(process.index);
+      break;
+    case Errand::Kind::note_code:
+      places_.stack_from(process, words);
+      break;
     case Errand::Kind::none:
       break;
   }

@@ -31,6 +31,7 @@ class Supervisor {
 
   /// Returns the job's exit code.
   int run();
+  [[nodiscard]] std::uint64_t execution_hash() const { return segment_.header().execution_hash; }
 
  private:
   /// Returns the index of the first process.

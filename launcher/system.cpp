@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sched.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -72,6 +73,12 @@ int checked(int result, const char* what) {
     refuse_with_errno(what);
   }
   return result;
+}
+
+bool is_same_file(int descriptor, int other) {
+  std::array<struct stat, 2> files{};
+  return fstat(descriptor, files.data()) == 0 && fstat(other, &files[1]) == 0 &&
+         files[0].st_dev == files[1].st_dev && files[0].st_ino == files[1].st_ino;
 }
 
 int milliseconds_until(Clock::time_point time) {

@@ -44,6 +44,8 @@ struct Pipe {
 /// Returns `result`, unless it is a system call's way to say that it failed.
 int checked(int result, const char* what);
 
+bool is_same_file(int descriptor, int other);
+
 /// Rounded up, and never negative: as poll() wants it.
 int milliseconds_until(Clock::time_point time);
 

@@ -53,4 +53,11 @@ void warn(const std::string& report) {
   run_errand(Errand::Kind::warn, 0, report);
 }
 
+void settle_output() {
+  if (job.has_launcher()) {
+    std::fflush(stdout);
+    run_errand(Errand::Kind::settle, 0, "");
+  }
+}
+
 }  // namespace minimpi

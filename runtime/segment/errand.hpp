@@ -19,4 +19,8 @@ void run_errand(Errand::Kind kind, int number, std::string_view words);
 /// Prints a report of the same form, and goes on.
 void warn(const std::string& report);
 
+/// In a seeded job, returns once the launcher has passed on the lines that this process has
+/// written. What it writes before its first call of this, or after MPI_Finalize, is kept back.
+void settle_output();
+
 }  // namespace minimpi

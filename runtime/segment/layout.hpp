@@ -104,6 +104,10 @@ struct Header {
   /// The offset in the file at which the next block starts.
   std::atomic<std::uint64_t> blocks_end;
   std::atomic<int> live_blocks;
+  /// In a seeded job, a hash of all the choices made: equal for equal executions.
+  std::atomic<std::uint64_t> execution_hash;
+  /// The offset in the file of the Trace; see trace.hpp.
+  std::uint64_t trace_place;
 
   std::array<CellPool, cell_classes.size()> pools;
   std::array<CoreNote, 512> cores;

@@ -30,6 +30,11 @@ struct JobSettings {
   int first_ranks = 1;
   int cores = 1;
   CheckLevel check = CheckLevel::off;
+  /// One rank runs at a time, and the seed makes every choice.
+  bool is_seeded = false;
+  std::uint64_t seed = 0;
+  /// Room for the records of trace.hpp; 0 if no calls are recorded.
+  std::uint64_t trace_bytes = 0;
 };
 
 template <std::size_t Capacity>
@@ -95,6 +100,10 @@ struct Errand {
     spawn,
     /// A process that is not the launcher's child, but its parent, is about to exit.
     leave,
+    /// Pass on all that the process has written.
+    settle,
+    /// The text is an address of code. Remember its file, for use after the process has ended.
+    note_code,
   };
 
   /// Written last, by each side in turn.

@@ -23,15 +23,6 @@ namespace fs = std::filesystem;
 /// The mpiexec that this process started for itself.
 pid_t own_launcher = 0;
 
-/// The one that was installed with this library, or built with it.
-std::string find_launcher() {
-  Dl_info library{};
-  dladdr(&own_launcher, &library);
-  const fs::path folder = fs::weakly_canonical(library.dli_fname).parent_path();
-  const fs::path built = folder / "../launcher/mpiexec";
-  return fs::exists(built) ? built : folder / MINIMPI_LAUNCHER;
-}
-
 /// Keeps the spawned processes from outliving the command that the user ran, and passes on their
 /// failure.
 void wait_for_own_launcher() {
@@ -70,6 +61,14 @@ void start_own_launcher() {
 }
 
 }  // namespace
+
+std::string find_launcher() {
+  Dl_info library{};
+  dladdr(&own_launcher, &library);
+  const fs::path folder = fs::weakly_canonical(library.dli_fname).parent_path();
+  const fs::path built = folder / "../launcher/mpiexec";
+  return fs::exists(built) ? built : folder / MINIMPI_LAUNCHER;
+}
 
 /// Each field is its length, a colon, and its bytes.
 std::string SpawnOrder::encode() const {

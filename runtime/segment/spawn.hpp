@@ -35,6 +35,9 @@ struct SpawnOrder {
 /// it. A program that was started without a launcher gets one now. Throws MPI_ERR_SPAWN.
 int spawn_world(SpawnOrder order);
 
+/// The path of the mpiexec that was installed with this library, or built with it.
+std::string find_launcher();
+
 /// `mpiexec --adopt DESCRIPTOR` supervises the job of its parent, whose segment that is.
 constexpr const char* adopt_flag = "--adopt";
 
