@@ -26,6 +26,16 @@ int usable_cores();
 bool read_process(pid_t process, const void* theirs, void* ours, std::size_t bytes);
 bool write_process(pid_t process, void* theirs, const void* ours, std::size_t bytes);
 
+/// Orders all earlier stores before all later loads.
+inline void full_fence() {
+#ifdef __SANITIZE_THREAD__  // It has no fences.
+  static std::atomic<int> word;
+  ++word;
+#else
+  std::atomic_thread_fence(std::memory_order_seq_cst);
+#endif
+}
+
 /// Tells the core that this is a spin loop.
 inline void relax() {
 #if defined(__x86_64__)

@@ -1,1 +1,1 @@
-runtime_sources += files()
+runtime_sources += files('board.cpp', 'movement.cpp', 'order.cpp', 'plan.cpp', 'reductions.cpp')

@@ -1,1 +1,1 @@
-runtime_sources += files()
+runtime_sources += files('derive.cpp', 'meeting.cpp', 'topologies.cpp')

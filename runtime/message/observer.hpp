@@ -8,6 +8,7 @@
 
 namespace minimpi {
 
+class Comm;
 class Receive;
 class Request;
 class Send;
@@ -36,6 +37,8 @@ class Observer {
   /// The program frees a request that it has not seen complete.
   virtual void on_abandon(Request& /*request*/) {}
   virtual void on_stuck_send(const Send& /*send*/, WaitReport& /*report*/) {}
+  /// The current call is the communicator's collective with this number.
+  virtual void on_collective(Comm& /*comm*/, std::uint32_t /*number*/) {}
 
   /// Every process has entered MPI_Finalize, and all that they sent has arrived.
   virtual void on_finalize() {}

@@ -1,0 +1,272 @@
+#include "collective/board.hpp"
+
+#include <algorithm>
+
+#include "collective/calls.hpp"
+#include "collective/order.hpp"
+#include "message/progress.hpp"
+#include "segment/bell.hpp"
+
+namespace minimpi {
+namespace {
+
+/// Opening costs as much as tens of short collectives, and many communicators make only a few.
+constexpr std::uint32_t calls_before_opening = 8;
+/// Each is a mapping, of which Linux allows a process 65,530.
+constexpr int most_boards = 1024;
+
+/// Up to here, reading every member's line is quicker than a second hop through the last one.
+constexpr int most_members_for_everyone = 16;
+constexpr Count most_bytes_for_everyone = 4096;
+/// Above this in all, sharing the work is worth a second round.
+constexpr Count most_bytes_for_last = 65536;
+constexpr Count shortest_slice = 1024;
+
+/// The skew keeps the members' stages in different cache sets.
+constexpr Count stage_stride = Board::chunk + 4 * line_pair;
+
+// A stamp, from the top: the round, the low bits of the call's tag, the low bits of its length.
+constexpr int round_shift = 56;
+constexpr int tag_shift = 32;
+constexpr std::uint64_t call_mask = (std::uint64_t{1} << round_shift) - 1;
+constexpr int stamped_tags = 1 << (round_shift - tag_shift);
+
+Count chunk_at(Count index, Count bytes) {
+  return std::min(Board::chunk, bytes - index * Board::chunk);
+}
+
+void copy_bytes(std::byte* to, const std::byte* from, Count bytes) {
+  if (bytes <= tiny_limit) {
+    copy_tiny(to, from, bytes);
+  } else {
+    std::memcpy(to, from, bytes);
+  }
+}
+
+/// Null if the call has to go by messages.
+Board* open_board(Comm& comm, Count bytes) {
+  auto* board = static_cast<Board*>(comm.board.get());
+  if (board != nullptr && board->is_open()) [[likely]] {
+    return board;
+  }
+  if (comm.is_inter() || comm.size() == 1 || is_checked()) {
+    return nullptr;
+  }
+  if (board == nullptr) {
+    comm.board = board = new Board(comm);
+  }
+  board->consider_opening(bytes);
+  return board->is_open() ? board : nullptr;
+}
+
+}  // namespace
+
+void Board::consider_opening(Count bytes) {
+  if (++calls_without_ % calls_before_opening != 0 && bytes <= chunk) {
+    return;
+  }
+  const Count lines = 2 * (size_ + 1) + 1;
+  const Count block_bytes = lines * Count{sizeof(Line)} + 2 * (size_ + 1) * stage_stride;
+  const bool reserves = rank_ == 0 && job.header->live_blocks < most_boards;
+  const auto found = broadcast_value(reserves ? SharedBlock::reserve(block_bytes) : 0, 0, comm_);
+  if (found != 0) {
+    lines_ = reinterpret_cast<Line*>(block_.emplace(found, block_bytes, size_).data());
+    arrivals_ = &lines_[lines - 1].stamp;
+    stages_ = reinterpret_cast<std::byte*>(lines_ + lines);
+  }
+}
+
+inline std::byte* Board::stage(int member, std::uint64_t round) const {
+  return stages_ + (2 * member + round % 2) * stage_stride;
+}
+
+inline std::byte* Board::place(int member, Count bytes) const {
+  return bytes <= Count{sizeof(Line::data)} ? line(member).data.data() : stage(member, round_);
+}
+
+inline void Board::begin_round() {
+  stamp_ = ++round_ << round_shift | (stamp_ & call_mask);
+}
+
+inline bool Board::has_entered(int member) const {
+  // Pairs with the release in meet_everyone() and meet_last().
+  return (line(member).stamp.load(std::memory_order_acquire) ^ stamp_) >> round_shift == 0;
+}
+
+inline void Board::check_stamp(int member) const {
+  if (line(member).stamp.load(std::memory_order_relaxed) != stamp_) [[unlikely]] {
+    fail_mismatch(member);
+  }
+}
+
+void Board::fail_mismatch(int member) const {
+  while (transport->advance()) {  // A message may show what that member called before.
+  }
+  const std::uint64_t theirs = line(member).stamp;
+  const std::uint32_t number = comm_.collectives_started - 1;
+  const Origin ours = Call::current().origin();
+  const int our_tag = collective_tag(number, ours);
+  const int their_tag = (our_tag & -stamped_tags) | static_cast<int>((theirs & call_mask) >> tag_shift);
+  const std::string their_call = text("rank ", comm_.process_of(member), " called ",
+                                      function_name(their_tag % (1 << function_bits)));
+  if (their_tag == our_tag) {
+    fail(MPI_ERR_TRUNCATE, their_call, " with ", static_cast<std::uint32_t>(theirs),
+         " bytes, and this rank with ", static_cast<std::uint32_t>(stamp_));
+  }
+  if (const std::optional<Origin> met = recent_collective(comm_, their_tag)) {
+    fail(MPI_ERR_OTHER, "different collectives meet: ", their_call, " where this rank called ",
+         function_name(met->signature), " (", mark_site(job.process, met->site), ")");
+  }
+  fail(MPI_ERR_OTHER, "different collectives meet: ",
+       find_mismatch(comm_, our_tag, ours)
+           .value_or(their_call + " after other collectives than this rank"));
+}
+
+template <class Done>
+inline void Board::wait_for_round(Done is_done) const {
+  wait_until(is_done, [&](WaitReport& report) {
+    for (int member = 0; member < size_; ++member) {
+      if (!has_entered(member)) {
+        report.needs(comm_.process_of(member));
+      }
+    }
+    explain_collective(report, comm_, comm_.collectives_started - 1,
+                       comm_.recent_collectives[(comm_.collectives_started - 1) %
+                                                comm_.recent_collectives.size()]);
+  });
+}
+
+inline void Board::ring_all() const {
+  full_fence();
+  for (int member = 0; member < size_; ++member) {
+    ring(job.mailboxes[comm_.process_of(member)].bell);
+  }
+}
+
+inline void Board::meet_everyone() {
+  line(rank_).stamp.store(stamp_, std::memory_order_release);
+  for (int member = 0; member < size_; ++member) {
+    if (member != rank_) {
+      wait_for_round([&] { return has_entered(member); });
+      check_stamp(member);
+    }
+  }
+  // Nobody can go on before all have entered, so ringing can wait until then. By now the stamp has
+  // left, and the fence costs little.
+  ring_all();
+}
+
+template <class Finish>
+void Board::meet_last(Finish finish) {
+  line(rank_).stamp.store(stamp_, std::memory_order_release);
+  if (arrivals_->fetch_add(1) % size_ + 1 != static_cast<std::uint64_t>(size_)) {
+    wait_for_round([&] { return line(size_).stamp.load(std::memory_order_acquire) == round_; });
+    return;
+  }
+  for (int member = 0; member < size_; ++member) {
+    check_stamp(member);
+  }
+  finish();
+  line(size_).stamp.store(round_, std::memory_order_release);
+  ring_all();
+}
+
+inline void Board::fold_all(const Task& task, Count offset, Count bytes, std::byte* out) const {
+  const Count count = divide_up(bytes, task.extent);
+  const std::byte* total = place(0, task.bytes) + offset;
+  for (int member = 1; member < size_ && count > 0; ++member) {
+    task.kernel(total, place(member, task.bytes) + offset, out, count);
+    total = out;
+  }
+}
+
+inline void Board::fold_by_everyone(const Task& task) {
+  begin_round();
+  copy_bytes(place(rank_, task.bytes), task.own, task.bytes);
+  meet_everyone();
+  fold_all(task, 0, task.bytes, task.result);
+}
+
+void Board::fold_by_last(const Task& task) {
+  begin_round();
+  copy_bytes(place(rank_, task.bytes), task.own, task.bytes);
+  meet_last([&] { fold_all(task, 0, task.bytes, place(size_, task.bytes)); });
+  copy_bytes(task.result, place(size_, task.bytes), task.bytes);
+}
+
+void Board::fold_in_pair(const Task& task) {
+  for (Count offset = 0; offset < task.bytes; offset += chunk) {
+    const Count bytes = chunk_at(offset / chunk, task.bytes);
+    const std::byte* own = task.own + offset;
+    // Each refills the stage that it has just read, whose lines are still in its cache.
+    std::byte* const ours = stage(0, ++pair_rounds_ + rank_);
+    const std::byte* theirs = stage(0, pair_rounds_ + rank_ + 1);
+    begin_round();
+    std::memcpy(ours, own, bytes);
+    meet_everyone();
+    task.kernel(rank_ == 0 ? own : theirs, rank_ == 0 ? theirs : own, task.result + offset,
+                divide_up(bytes, task.extent));
+  }
+}
+
+void Board::fold_in_slices(const Task& task) {
+  const Count chunks = divide_up(task.bytes, chunk);
+  // Between two rounds, a member copies out one chunk, folds the next, and stages the one after.
+  for (Count index = 0; index <= chunks + 1; ++index) {
+    if (index >= 2) {
+      std::memcpy(task.result + (index - 2) * chunk, stage(size_, round_ - 1),
+                  chunk_at(index - 2, task.bytes));
+    }
+    if (index >= 1 && index <= chunks) {
+      const Count bytes = chunk_at(index - 1, task.bytes);
+      const Count slice = round_up(divide_up(bytes, size_), shortest_slice);
+      const Count offset = std::min(rank_ * slice, bytes);
+      fold_all(task, offset, std::min(slice, bytes - offset), stage(size_, round_) + offset);
+    }
+    if (index <= chunks) {
+      begin_round();
+      if (index < chunks) {
+        std::memcpy(stage(rank_, round_), task.own + index * chunk, chunk_at(index, task.bytes));
+      }
+      meet_last([] {});
+    }
+  }
+}
+
+inline void Board::run(const Task& task) {
+  const auto tag = collective_tag(enrol_collective(comm_), Call::current().origin()) % stamped_tags;
+  stamp_ = static_cast<std::uint64_t>(tag) << tag_shift | static_cast<std::uint32_t>(task.bytes);
+  if (size_ == 2 && task.bytes > Count{sizeof(Line::data)}) {
+    fold_in_pair(task);
+  } else if (size_ <= most_members_for_everyone && size_ * task.bytes <= most_bytes_for_everyone) {
+    fold_by_everyone(task);
+  } else if (size_ * task.bytes <= most_bytes_for_last || task.bytes <= shortest_slice) {
+    fold_by_last(task);
+  } else {
+    fold_in_slices(task);
+  }
+}
+
+void blocking_barrier(Comm& comm) {
+  if (Board* board = open_board(comm, 0)) {
+    board->run({});
+  } else {
+    run_blocking(barrier(comm));
+  }
+}
+
+void blocking_allreduce(const Operands& operands, Comm& comm) {
+  const Buffer result = operands.result();
+  const Buffer own = operands.send == MPI_IN_PLACE ? result : operands.sent();
+  const Datatype& type = *result.type;
+  const Kernel kernel = Reduction(lookup<Op>(operands.op), *result.type).kernel();
+  // The padding after the last pair may lie outside the program's buffer.
+  const Count bytes = result.count == 0 ? 0 : (result.count - 1) * type.extent() + type.true_extent();
+  if (Board* board = kernel != nullptr ? open_board(comm, bytes) : nullptr) {
+    board->run({own.base, result.base, bytes, type.extent(), kernel});
+  } else {
+    run_blocking(allreduce(operands, comm));
+  }
+}
+
+}  // namespace minimpi

@@ -1,0 +1,90 @@
+// A communicator's board: shared memory on which blocking barriers and allreduces meet without
+// messages. They go in rounds, and no member leaves a round before all have entered it.
+//
+// To enter, a member posts a stamp on a line of its own. Short data shares that line; longer data
+// waits on the member's stage. Odd and even rounds use different lines and stages, so a quick member
+// never overwrites what a slow one still reads. The ranks and the length choose who folds:
+//
+//   few ranks, short data   everyone folds all operands: one hop between cores
+//   many ranks, short data  the last to arrive folds, and releases the others
+//   two ranks, long data    chunk by chunk, each folds the other's stage with its own buffer
+//   more ranks, long data   chunk by chunk, each folds one slice of all stages
+#pragma once
+
+#include <optional>
+
+#include "collective/arguments.hpp"
+#include "segment/layout.hpp"
+#include "segment/shared_block.hpp"
+
+namespace minimpi {
+
+class Board final : public Object {
+ public:
+  /// Fits the second-level cache several times over.
+  static constexpr Count chunk = 65536;
+
+  /// Items of a predefined type, and what to do with them. With none, it is a barrier.
+  struct Task {
+    const std::byte* own = nullptr;
+    std::byte* result = nullptr;
+    Count bytes = 0;
+    Count extent = 1;
+    Kernel kernel = nullptr;
+  };
+
+  explicit Board(Comm& comm) : comm_(comm), rank_(comm.rank()), size_(comm.size()) {}
+
+  [[nodiscard]] bool is_open() const { return lines_ != nullptr; }
+  /// Collective. Opens the board once enough calls have shown that it pays.
+  void consider_opening(Count bytes);
+
+  void run(const Task& task);
+
+ private:
+  struct alignas(line_pair) Line {
+    std::atomic<std::uint64_t> stamp;
+    std::array<std::byte, cache_line - sizeof(std::uint64_t)> data;
+  };
+
+  void fold_by_everyone(const Task& task);
+  void fold_by_last(const Task& task);
+  void fold_in_pair(const Task& task);
+  void fold_in_slices(const Task& task);
+  /// Folds what all members have put at `offset` in the round that is just over.
+  void fold_all(const Task& task, Count offset, Count bytes, std::byte* out) const;
+
+  /// Each enters the round, and returns when it is over. The last member runs `finish` first.
+  void meet_everyone();
+  template <class Finish>
+  void meet_last(Finish finish);
+
+  void begin_round();
+  [[nodiscard]] bool has_entered(int member) const;
+  template <class Done>
+  void wait_for_round(Done is_done) const;
+  void check_stamp(int member) const;
+  [[noreturn]] void fail_mismatch(int member) const;
+  void ring_all() const;
+
+  /// Member `size_` stands for the result.
+  [[nodiscard]] Line& line(int member) const { return lines_[2 * member + round_ % 2]; }
+  [[nodiscard]] std::byte* stage(int member, std::uint64_t round) const;
+  [[nodiscard]] std::byte* place(int member, Count bytes) const;
+
+  Comm& comm_;
+  int rank_;
+  int size_;
+  Line* lines_ = nullptr;
+  std::byte* stages_ = nullptr;
+  std::atomic<std::uint64_t>* arrivals_ = nullptr;
+  std::uint64_t round_ = 0;
+  std::uint64_t pair_rounds_ = 0;
+  /// The round, the call and its length.
+  std::uint64_t stamp_ = 0;
+
+  std::uint32_t calls_without_ = 0;
+  std::optional<SharedBlock> block_;
+};
+
+}  // namespace minimpi

@@ -1,0 +1,84 @@
+#include "collective/order.hpp"
+
+#include "message/transport.hpp"
+
+namespace minimpi {
+namespace {
+
+constexpr int function_mask = (1 << function_bits) - 1;
+
+std::string describe_their_call(const Message& message) {
+  const Packet& packet = message.packet;
+  return text("rank ", packet.sender, " called ", function_name(packet.tag & function_mask), " (",
+              mark_site(packet.sender, packet.site), ")");
+}
+
+std::string describe_meeting(const Message& message, const Origin& ours) {
+  return text(describe_their_call(message), " where rank ", job.process, " called ",
+              function_name(ours.signature), " (", mark_site(job.process, ours.site), ")");
+}
+
+template <class Test>
+const Message* find_waiting(Test is_sought) {
+  const Message* found = nullptr;
+  transport->messages.for_each([&](const Queued& entry) {
+    if (found == nullptr && is_sought(entry.envelope)) {
+      found = &static_cast<const Message&>(entry);
+    }
+  });
+  return found;
+}
+
+std::string describe_leftover(const Message& message, const Comm* comm) {
+  const int tag = message.envelope.tag;
+  const std::optional<Origin> ours = comm != nullptr ? recent_collective(*comm, tag) : std::nullopt;
+  if (!ours) {
+    return text(describe_their_call(message), ", but rank ", job.process,
+                " made no call that matches it");
+  }
+  const bool is_same = function_number(ours->signature) == (tag & function_mask);
+  return describe_meeting(message, *ours) + (is_same ? ", with another root or other counts" : "");
+}
+
+}  // namespace
+
+std::optional<Origin> recent_collective(const Comm& comm, int tag) {
+  const auto& recent = comm.recent_collectives;
+  for (std::uint32_t age = 1; age <= recent.size() && age <= comm.collectives_started; ++age) {
+    const std::uint32_t number = comm.collectives_started - age;
+    if (collective_tag(number, {}) == (tag & ~function_mask)) {
+      return recent[number % recent.size()];
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> find_mismatch(const Comm& comm, int tag, const Origin& ours) {
+  const Message* other = find_waiting([&](const Envelope& envelope) {
+    return envelope.context() == comm.context(Channel::collectives) && envelope.tag != tag &&
+           envelope.tag >> function_bits == tag >> function_bits;
+  });
+  return other != nullptr ? std::optional(describe_meeting(*other, ours)) : std::nullopt;
+}
+
+void explain_collective(WaitReport& report, const Comm& comm, std::uint32_t number,
+                        const Origin& origin) {
+  report.in_collective(comm, number, function_name(origin.signature));
+  if (const auto mismatch = find_mismatch(comm, collective_tag(number, origin), origin)) {
+    report.hint("different collectives meet: " + *mismatch);
+  }
+}
+
+void check_leftover_collectives() {
+  const Message* leftover = find_waiting([](const Envelope& envelope) {
+    return channel_of(envelope.context()) == Channel::collectives &&
+           envelope.context() - 1 != context_of(FixedContext::finalize);
+  });
+  if (leftover != nullptr) {
+    Comm* comm = find_comm(leftover->envelope.context());
+    throw ScopedError(MPI_ERR_OTHER,
+                      "collectives do not match: " + describe_leftover(*leftover, comm), comm);
+  }
+}
+
+}  // namespace minimpi

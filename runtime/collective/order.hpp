@@ -1,0 +1,48 @@
+// All members must make a communicator's collectives in the same order. Each call gets a number,
+// and its messages carry that number and the function. So different calls never exchange data, and
+// a message that is left over shows which two met.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "message/observer.hpp"
+#include "message/wait_report.hpp"
+#include "segment/job.hpp"
+
+namespace minimpi {
+
+constexpr int function_bits = 10;
+
+inline bool is_checked() {
+  return job.header->settings.check != CheckLevel::off;
+}
+
+/// Returns the number of the current call on this communicator.
+inline std::uint32_t enrol_collective(Comm& comm) {
+  const std::uint32_t number = comm.collectives_started++;
+  comm.recent_collectives[number % comm.recent_collectives.size()] = Call::current().origin();
+  if (is_observed()) [[unlikely]] {
+    notify(&Observer::on_collective, comm, number);
+  }
+  return number;
+}
+
+inline int collective_tag(std::uint32_t number, const Origin& origin) {
+  return static_cast<int>((number << function_bits | function_number(origin.signature)) & INT_MAX);
+}
+
+/// This rank's call with that tag's number, if it was one of the latest.
+std::optional<Origin> recent_collective(const Comm& comm, int tag);
+
+/// "rank 0 called MPI_Bcast (a.c:7) where rank 1 called MPI_Barrier (a.c:9)", if a waiting message
+/// shows that.
+std::optional<std::string> find_mismatch(const Comm& comm, int tag, const Origin& ours);
+
+void explain_collective(WaitReport& report, const Comm& comm, std::uint32_t number,
+                        const Origin& origin);
+
+/// Raises an error if a collective's message was never received. For when all have arrived.
+void check_leftover_collectives();
+
+}  // namespace minimpi
