@@ -69,7 +69,6 @@ libmpifort_abi = shared_library(
   install_rpath: '$ORIGIN',
 )
 
-# Programs that include mpif.h pass buffers of several types to one routine.
 mpifort_dep = declare_dependency(
   sources: [fortran_generated[0], fortran_modules[1], fortran_modules[2], fortran_modules[3]],
   link_with: [libmpifort_abi, libmpi_abi],

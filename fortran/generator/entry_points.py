@@ -98,14 +98,18 @@ class Body:
             if procedure.makes_request:
                 is_started = str(not self.function.name.endswith("_init")).lower()
                 self.after.append(f"sections.keep(code, request, {is_started});")
-        if self.function.mode or not procedure.returns_early:
+        if is_partitioned:
+            self.may_refuse = True
+            return f"unstrided(*{name})"
+        # How much a collective touches depends on the rank, and on the size of the communicator.
+        if self.function.mode or not parameter.opens_group:
             return f"sections.contiguous(*{name}, {use})"
         self.may_refuse = True
-        if is_partitioned:
-            return f"unstrided(*{name})"
         place = self.parameters.index(parameter)
         count, datatype = self.parameters[place + 1], self.parameters[place + 2]
         given = f"*{name}, *{count.name}, {self.argument(datatype)}"
+        if not procedure.returns_early:
+            return f"sections.contiguous({given}, {use})"
         fallback = use if procedure.makes_request else "std::nullopt"
         self.before.append(f"const Data {name}_data = sections.describe({given}, {fallback});")
         self.settled[count.name] = f"static_cast<{self.c_type(count)}>({name}_data.count)"

@@ -24,7 +24,7 @@ OWN_TYPES = {
     "string_lists": ("character(*)", "(count, *)"),
     "ranges": ("integer(c_int)", "(3, *)"),
 }
-C_NAMES = "c_double, c_int, c_int64_t, c_intptr_t, c_ptr"
+C_NAMES = "c_char, c_double, c_int, c_int64_t, c_intptr_t, c_ptr"
 
 
 def indented(lines: list[str]) -> list[str]:
@@ -97,8 +97,10 @@ def interface_body(procedure: Procedure, prefix: str) -> list[str]:
 
 def sentinel(name: str) -> str:
     type_name, shape = SENTINELS[name]
-    kind = "(c_int)" if type_name == "integer" else ""
-    return f'{type_name}{kind}, bind(C, name="minimpi_{name.lower()}"), target :: MPI_{name}{shape}'
+    kind = "c_int" if type_name == "integer" else "c_char"
+    # The label must differ from the name of the common block, as one file may use both.
+    label = f"minimpi_f90_{name.lower()}"
+    return f'{type_name}(kind={kind}), bind(C, name="{label}"), target :: MPI_{name}{shape}'
 
 
 def shared_module(kinds: dict[str, list[int]]) -> list[str]:

@@ -62,29 +62,29 @@ void* buffer_argument(void* buffer) {
   if (is_in_place(buffer)) {
     return MPI_IN_PLACE;
   }
-  if (is_one_of(buffer, minimpi_buffer_automatic, minimpi_buffer_automatic_)) {
+  if (is_one_of(buffer, minimpi_f90_buffer_automatic, minimpi_buffer_automatic_)) {
     return MPI_BUFFER_AUTOMATIC;
   }
-  return is_one_of(buffer, minimpi_bottom, minimpi_bottom_) ? MPI_BOTTOM : buffer;
+  return is_one_of(buffer, minimpi_f90_bottom, minimpi_bottom_) ? MPI_BOTTOM : buffer;
 }
 
 MPI_Status* status_argument(int* status) {
   const bool is_ignored =
-      is_one_of(status, minimpi_status_ignore, minimpi_status_ignore_, minimpi_f08_status_ignore,
-                minimpi_statuses_ignore, minimpi_statuses_ignore_, minimpi_f08_statuses_ignore);
+      is_one_of(status, minimpi_f90_status_ignore, minimpi_status_ignore_, minimpi_f08_status_ignore,
+                minimpi_f90_statuses_ignore, minimpi_statuses_ignore_, minimpi_f08_statuses_ignore);
   return is_ignored ? MPI_STATUS_IGNORE : reinterpret_cast<MPI_Status*>(status);
 }
 
 int* weights_argument(int* weights) {
-  if (is_one_of(weights, minimpi_unweighted, minimpi_unweighted_)) {
+  if (is_one_of(weights, minimpi_f90_unweighted, minimpi_unweighted_)) {
     return MPI_UNWEIGHTED;
   }
-  const bool is_empty = is_one_of(weights, minimpi_weights_empty, minimpi_weights_empty_);
+  const bool is_empty = is_one_of(weights, minimpi_f90_weights_empty, minimpi_weights_empty_);
   return is_empty ? MPI_WEIGHTS_EMPTY : weights;
 }
 
 int* error_codes_argument(int* codes) {
-  const bool is_ignored = is_one_of(codes, minimpi_errcodes_ignore, minimpi_errcodes_ignore_);
+  const bool is_ignored = is_one_of(codes, minimpi_f90_errcodes_ignore, minimpi_errcodes_ignore_);
   return is_ignored ? MPI_ERRCODES_IGNORE : codes;
 }
 
@@ -132,7 +132,7 @@ int Refusal::raise(const char* call, MPI_Win window) const {
 
 DetachedBuffer::~DetachedBuffer() {
   if (variable_ != nullptr) {
-    const void* address = address_ == MPI_BUFFER_AUTOMATIC ? &minimpi_buffer_automatic : address_;
+    const void* address = address_ == MPI_BUFFER_AUTOMATIC ? &minimpi_f90_buffer_automatic : address_;
     *variable_ = reinterpret_cast<MPI_Aint>(address);
   }
 }

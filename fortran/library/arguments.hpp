@@ -10,16 +10,16 @@
 // of one replaces ours, so these must stay visible and must not be bound within this library.
 #pragma GCC visibility push(default)
 extern "C" {
-extern int minimpi_bottom, minimpi_bottom_;
-extern int minimpi_in_place, minimpi_in_place_;
-extern int minimpi_buffer_automatic, minimpi_buffer_automatic_;
-extern int minimpi_errcodes_ignore, minimpi_errcodes_ignore_;
-extern int minimpi_unweighted, minimpi_unweighted_;
-extern int minimpi_weights_empty, minimpi_weights_empty_;
-extern char minimpi_argv_null, minimpi_argv_null_;
-extern char minimpi_argvs_null, minimpi_argvs_null_;
-extern MPI_Status minimpi_status_ignore, minimpi_status_ignore_, minimpi_f08_status_ignore;
-extern MPI_Status minimpi_statuses_ignore, minimpi_statuses_ignore_, minimpi_f08_statuses_ignore;
+extern int minimpi_f90_bottom, minimpi_bottom_;
+extern int minimpi_f90_in_place, minimpi_in_place_;
+extern int minimpi_f90_buffer_automatic, minimpi_buffer_automatic_;
+extern int minimpi_f90_errcodes_ignore, minimpi_errcodes_ignore_;
+extern int minimpi_f90_unweighted, minimpi_unweighted_;
+extern int minimpi_f90_weights_empty, minimpi_weights_empty_;
+extern char minimpi_f90_argv_null, minimpi_argv_null_;
+extern char minimpi_f90_argvs_null, minimpi_argvs_null_;
+extern MPI_Status minimpi_f90_status_ignore, minimpi_status_ignore_, minimpi_f08_status_ignore;
+extern MPI_Status minimpi_f90_statuses_ignore, minimpi_statuses_ignore_, minimpi_f08_statuses_ignore;
 }
 #pragma GCC visibility pop
 
@@ -30,7 +30,7 @@ bool is_one_of(const void* address, const auto&... variables) {
 }
 
 inline bool is_in_place(const void* buffer) {
-  return is_one_of(buffer, minimpi_in_place, minimpi_in_place_);
+  return is_one_of(buffer, minimpi_f90_in_place, minimpi_in_place_);
 }
 
 void* buffer_argument(void* buffer);

@@ -96,15 +96,29 @@ auto& kept_copies() {
   return all;
 }
 
+/// Where the data of one item starts and ends, and how far apart items lie.
+struct Span {
+  MPI_Aint start = 0;
+  MPI_Aint end = 0;
+  MPI_Aint extent = 0;
+};
+
+/// Asks nothing about the null type, so that the error comes from the program's own call.
+Span span_of(MPI_Datatype type) {
+  Span span;
+  if (type != MPI_DATATYPE_NULL) {
+    PMPI_Type_get_extent(type, &span.start, &span.extent);
+    PMPI_Type_get_true_extent(type, &span.start, &span.end);
+    span.end += span.start;
+  }
+  return span;
+}
+
 /// The extent of `type` if each element of the array is some whole items of it, else 0.
 MPI_Aint extent_within_element(MPI_Datatype type, const CFI_cdesc_t& array) {
-  MPI_Aint lb = 0;
-  MPI_Aint extent = 0;
-  MPI_Aint true_extent = 0;
-  PMPI_Type_get_extent(type, &lb, &extent);
-  PMPI_Type_get_true_extent(type, &lb, &true_extent);
-  const bool fits = extent > 0 && lb >= 0 && lb + true_extent <= extent;
-  return fits && array.elem_len % extent == 0 ? extent : 0;
+  const Span item = span_of(type);
+  const bool fits = item.extent > 0 && item.start >= 0 && item.end <= item.extent;
+  return fits && array.elem_len % item.extent == 0 ? item.extent : 0;
 }
 
 }  // namespace
@@ -184,6 +198,19 @@ void* Sections::contiguous(const CFI_cdesc_t& array, Use use) {
   return buffer_argument(array.base_addr);
 }
 
+void* Sections::contiguous(const CFI_cdesc_t& array, MPI_Count count, MPI_Datatype type, Use use) {
+  if (const Shape shape = shape_of(array); shape.is_strided && count > 0) {
+    const auto room = static_cast<MPI_Count>(shape.elements * array.elem_len);
+    const Span item = span_of(type);
+    if (item.end > room || (item.extent > 0 && count - 1 > (room - item.end) / item.extent)) {
+      throw Refusal{MPI_ERR_COUNT, "the count is " + std::to_string(count) +
+                                       ", but the array section has only " + std::to_string(room) +
+                                       " bytes"};
+    }
+  }
+  return contiguous(array, use);
+}
+
 Data Sections::describe(const CFI_cdesc_t& array, MPI_Count count, MPI_Datatype type,
                         std::optional<Use> use) {
   if (!shape_of(array).is_strided || count <= 0 || type == MPI_DATATYPE_NULL) {
@@ -197,7 +224,7 @@ Data Sections::describe(const CFI_cdesc_t& array, MPI_Count count, MPI_Datatype 
                   "the buffer is a strided array section, so the datatype must fit "
                   "within one element of the array"};
   }
-  return {contiguous(array, *use), count, type};
+  return {contiguous(array, count, type, *use), count, type};
 }
 
 void Sections::keep(int code, const int* request, bool is_started) {

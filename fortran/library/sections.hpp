@@ -64,6 +64,8 @@ class Sections : Converter {
   }
 
   void* contiguous(const CFI_cdesc_t& array, Use use);
+  /// The same, but refuses a strided section that is too short for the items.
+  void* contiguous(const CFI_cdesc_t& array, MPI_Count count, MPI_Datatype type, Use use);
   /// `use` is given if a copy will do where no datatype can describe the section.
   Data describe(const CFI_cdesc_t& array, MPI_Count count, MPI_Datatype type,
                 std::optional<Use> use);

@@ -53,7 +53,7 @@ StringList::operator char**() {
 }
 
 ArgumentLists::ArgumentLists(const char* table, std::size_t length, int count) {
-  if (!is_one_of(table, minimpi_argv_null, minimpi_argv_null_, minimpi_argvs_null,
+  if (!is_one_of(table, minimpi_f90_argv_null, minimpi_argv_null_, minimpi_f90_argvs_null,
                  minimpi_argvs_null_)) {
     lists_.resize(std::max(count, 0));
   }
