@@ -22,7 +22,7 @@ segment_dep = declare_dependency(
 
 runtime_sources = runtime_only_sources
 runtime_libraries = []
-foreach layer : ['datatype', 'reduce', 'objects', 'message', 'collective', 'construct', 'bindings']
+foreach layer : ['datatype', 'reduce', 'objects', 'message', 'collective', 'construct', 'tools', 'bindings']
   subdir(layer)
 endforeach
 
@@ -30,6 +30,7 @@ endforeach
 runtime_library = static_library(
   'runtime',
   runtime_sources,
+  cpp_args: '-DMINIMPI_VERSION="@0@"'.format(meson.project_version()),
   link_with: runtime_libraries,
   dependencies: segment_dep,
   gnu_symbol_visibility: 'hidden',

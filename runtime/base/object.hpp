@@ -56,9 +56,10 @@ class Object {
   friend void intrusive_ptr_add_ref(const Object* object) { ++object->references_; }
   friend void intrusive_ptr_release(const Object* object) {
     if (--object->references_ == 0) {
-      delete object;
+      object->destroy();
     }
   }
+  [[gnu::noinline]] void destroy() const { delete this; }
 
   mutable std::int64_t references_ = 0;
   int handle_ = 0;

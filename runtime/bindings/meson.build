@@ -1,4 +1,4 @@
-runtime_sources += files('guard.cpp')
+runtime_sources += files('environment.cpp', 'guard.cpp', 'lifetime.cpp')
 
 # A few chapters a file, so that they compile side by side.
 entry_points = []

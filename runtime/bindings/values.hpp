@@ -24,7 +24,7 @@ int to_integer(Handle handle) {
 
 /// The standard's answer for a number that does not fit the classic form is MPI_UNDEFINED.
 template <class Slot, class Value>
-  requires std::is_scalar_v<Value> && (!std::is_base_of_v<Object, std::remove_pointer_t<Value>>)
+  requires std::is_scalar_v<Value> && (!std::is_convertible_v<Value, const Object*>)
 void store(Slot* slot, Value value) {
   if constexpr (std::is_void_v<Slot>) {
     *static_cast<void**>(slot) = value;
@@ -35,7 +35,8 @@ void store(Slot* slot, Value value) {
   }
 }
 
-template <class Handle, std::derived_from<Object> Type>
+template <class Handle, class Type>
+  requires std::is_convertible_v<Type*, const Object*>
 void store(Handle* slot, Type* object) {
   *slot = publish<Handle>(object);
 }

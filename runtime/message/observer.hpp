@@ -22,6 +22,10 @@ class Observer {
   Observer& operator=(const Observer&) = delete;
   virtual ~Observer() = default;
 
+  /// MPI_Init or MPI_Session_init is done; the last of them is no longer in force.
+  virtual void on_start() {}
+  virtual void on_stop() {}
+
   /// A call of the program begins, or ends with an error code.
   virtual void on_call(const Call& /*call*/) {}
   virtual void on_return(const Call& /*call*/, int /*code*/) {}

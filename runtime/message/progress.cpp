@@ -1,7 +1,8 @@
 #include "message/progress.hpp"
 
+#include <sched.h>
+
 #include <algorithm>
-#include <list>
 
 #include "segment/errand.hpp"
 
