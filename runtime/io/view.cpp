@@ -81,6 +81,10 @@ Ref<Datatype> View::in_file(Datatype& type) const {
   return representation != nullptr ? representation->layout_in_file(type) : &type;
 }
 
+Count View::size_in_file(const Buffer& data) const {
+  return representation != nullptr ? representation->size_in_file(data) : data.bytes();
+}
+
 Region View::region(Count offset, Count length) const {
   not_negative(offset, "the offset", MPI_ERR_ARG);
   if (length == 0 || tile_->size() == 0) {

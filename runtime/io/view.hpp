@@ -45,6 +45,7 @@ class View {
   [[nodiscard]] Count end_offset(Count file_size) const;
   /// `type` as it would lie in the file.
   [[nodiscard]] Ref<Datatype> in_file(Datatype& type) const;
+  [[nodiscard]] Count size_in_file(const Buffer& data) const;
 
   Count displacement;
   Ref<Datatype> etype;
