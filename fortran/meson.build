@@ -62,7 +62,6 @@ libmpifort_abi = shared_library(
     '-idirafter' + run_command(fc.cmd_array(), '-print-file-name=include', check: true).stdout().strip(),
   ],
   dependencies: mpi_dep,
-  link_language: 'cpp',
   override_options: 'unity=off',
   soversion: '1',
   install: true,

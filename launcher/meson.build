@@ -1,3 +1,5 @@
+subdir('trace')
+
 launcher_library = static_library(
   'launcher',
   'endings.cpp',
@@ -13,7 +15,8 @@ launcher_library = static_library(
   'system.cpp',
   'table.cpp',
   'waits.cpp',
-  dependencies: segment_dep,
+  trace_sources,
+  dependencies: [segment_dep, dependency('nlohmann_json', include_type: 'system')],
 )
 launcher_dep = declare_dependency(
   link_with: launcher_library,

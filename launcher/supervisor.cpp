@@ -10,6 +10,7 @@
 #include "executable.hpp"
 #include "segment/bell.hpp"
 #include "segment/spawn.hpp"
+#include "trace/recording.hpp"
 #include "waits.hpp"
 
 namespace minimpi {
@@ -65,14 +66,18 @@ Supervisor::Supervisor(const JobPlan& plan, const Signals& signals)
 }
 
 int Supervisor::run() {
+  if (plan_.records_calls()) {
+    prepare_recording(plan_, segment_);
+  }
   if (plan_.adopted_segment) {
     adopt_parent();
   } else {
     start_world(plan_.programs, "");
   }
   watch();
+  const auto ended_at = Clock::now();
   end_processes();
-  finish_output();
+  finish_output(ended_at);
   if (roster_[0].is_adopted && roster_[0].is_live()) {
     release_parent();
   }
@@ -180,7 +185,7 @@ void Supervisor::end_processes() {
   end_descendants();
 }
 
-void Supervisor::finish_output() {
+void Supervisor::finish_output(Clock::time_point ended_at) {
   streams_.drain_all();
   const auto is_unflushed = [&] { return !streams_.is_flushed(); };
   const auto flush = [&] {
@@ -188,6 +193,16 @@ void Supervisor::finish_output() {
     serve_while(is_unflushed, time_for_last_words);
   };
   flush();
+  if (plan_.records_calls()) {
+    try {
+      show_recording(plan_, segment_, roster_, places_, ended_at, failure_ ? failure_->report : "",
+                     [&](const std::string& report) { say(report); });
+    } catch (const Refusal& refusal) {
+      say(refusal.what());
+      failure_ = failure_.value_or(Failure{refusal.exit_code(), ""});
+    }
+    end_descendants();  // The locator was needed again.
+  }
   say(findings_.summary());
   say(failure_ ? failure_->report : "");
   flush();

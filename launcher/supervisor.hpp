@@ -40,7 +40,7 @@ class Supervisor {
   void release_parent();
   void watch();
   void end_processes();
-  void finish_output();
+  void finish_output(Clock::time_point ended_at);
 
   /// Serves the job as long as `goes_on` holds, but no longer than `limit`.
   void serve_while(const std::function<bool()>& goes_on, Clock::duration limit);

@@ -21,6 +21,8 @@ scenario_tests = []
 foreach folder : [
   'cases',
   'datatype',
+  'fortran',
+  'io',
   'reduce',
 ]
   subdir(folder)

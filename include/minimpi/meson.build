@@ -1,4 +1,4 @@
-install_headers('legacy.h', subdir: 'minimpi')
+install_headers('doctest.hpp', 'gtest.hpp', 'legacy.h', 'test_job.hpp', subdir: 'minimpi')
 
 prototypes = custom_target(
   output: 'functions.h',

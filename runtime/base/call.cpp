@@ -18,35 +18,6 @@ std::string describe_handle(std::intptr_t handle, Kind kind) {
   return object != nullptr ? describe_object(*object, kind) : text("an invalid ", noun_of(kind));
 }
 
-/// Empty for what would not help a reader, such as an address.
-std::string describe_argument(const Argument& argument) {
-  static constexpr std::array<std::pair<std::string_view, Kind>, 5> named{{
-      {"comm", Kind::comm},
-      {"datatype", Kind::datatype},
-      {"file", Kind::file},
-      {"op", Kind::op},
-      {"win", Kind::window},
-  }};
-  static constexpr std::array<std::string_view, 9> numbers{
-      "int", "count", "number", "large", "aint", "displacement", "unit", "offset", "index"};
-  const auto [name, kind, value] = argument;
-  for (const auto& [kind_name, object_kind] : named) {
-    if (kind == kind_name) {
-      return describe_handle(value, object_kind);
-    }
-  }
-  if (kind == "rank") {
-    return text(name, "=", describe_rank(value));
-  }
-  if (kind == "tag") {
-    return text(name, "=", describe_tag(value));
-  }
-  if (kind.ends_with("buffer") && value == reinterpret_cast<std::intptr_t>(MPI_IN_PLACE)) {
-    return "MPI_IN_PLACE";
-  }
-  return std::ranges::find(numbers, kind) != numbers.end() ? text(name, "=", value) : "";
-}
-
 int note_fortran_code(dl_phdr_info* library, std::size_t /*size*/, void* /*data*/) {
   if (std::string_view(library->dlpi_name).find("libmpifort_abi") == std::string_view::npos) {
     return 0;
@@ -98,6 +69,34 @@ std::string Call::describe() const {
     list += list.empty() || described.empty() ? described : ", " + described;
   }
   return text(name(), "(", list, ")");
+}
+
+std::string describe_argument(const Argument& argument) {
+  static constexpr std::array<std::pair<std::string_view, Kind>, 5> named{{
+      {"comm", Kind::comm},
+      {"datatype", Kind::datatype},
+      {"file", Kind::file},
+      {"op", Kind::op},
+      {"win", Kind::window},
+  }};
+  static constexpr std::array<std::string_view, 9> numbers{
+      "int", "count", "number", "large", "aint", "displacement", "unit", "offset", "index"};
+  const auto [name, kind, value] = argument;
+  for (const auto& [kind_name, object_kind] : named) {
+    if (kind == kind_name) {
+      return describe_handle(value, object_kind);
+    }
+  }
+  if (kind == "rank") {
+    return text(name, "=", describe_rank(value));
+  }
+  if (kind == "tag") {
+    return text(name, "=", describe_tag(value));
+  }
+  if (kind.ends_with("buffer") && value == reinterpret_cast<std::intptr_t>(MPI_IN_PLACE)) {
+    return "MPI_IN_PLACE";
+  }
+  return std::ranges::find(numbers, kind) != numbers.end() ? text(name, "=", value) : "";
 }
 
 std::string describe_rank(std::intptr_t rank) {

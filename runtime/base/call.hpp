@@ -78,6 +78,7 @@ class Call {
   [[nodiscard]] Origin origin() const { return {signature_, site()}; }
   [[nodiscard]] std::string_view name() const { return function_name(signature_); }
   [[nodiscard]] std::vector<Argument> arguments() const;
+  [[nodiscard]] std::intptr_t value(int position) const { return values_[position]; }
   /// Whether a callback of the program made this call from inside another.
   [[nodiscard]] bool is_nested() const { return outer_ != nullptr; }
 
@@ -99,6 +100,8 @@ class Call {
   Call* outer_;
 };
 
+/// "tag=7" or "MPI_INT". Empty for what would not help a reader, such as an address.
+std::string describe_argument(const Argument& argument);
 /// "3", "MPI_ANY_SOURCE", "MPI_PROC_NULL" or "MPI_ROOT".
 std::string describe_rank(std::intptr_t rank);
 std::string describe_tag(std::intptr_t tag);

@@ -30,6 +30,9 @@ class Observer {
   virtual void on_call(const Call& /*call*/) {}
   virtual void on_return(const Call& /*call*/, int /*code*/) {}
 
+  /// The current call cannot go on yet.
+  virtual void on_wait() {}
+
   /// A send is about to leave, and may still be made synchronous.
   virtual void on_send(Send& /*send*/) {}
   virtual void on_receive(Receive& /*receive*/) {}

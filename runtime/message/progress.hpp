@@ -31,6 +31,9 @@ void wait_until(Done is_done, Explain explain) {
   if (is_done()) {
     return;
   }
+  if (is_observed()) [[unlikely]] {
+    notify(&Observer::on_wait);
+  }
   wake_other_threads();
   Waiter waiter;
   do {

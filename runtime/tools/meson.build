@@ -1,1 +1,1 @@
-runtime_sources += files('tools.cpp')
+runtime_sources += files('tools.cpp', 'tracer.cpp')

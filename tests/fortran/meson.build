@@ -1,3 +1,7 @@
+if not has_fortran
+  subdir_done()
+endif
+
 fortran_tests = {
   'arguments': [[1, 3], files('arguments.f90'), ['-std=f2018', '-pedantic']],
   'callbacks': [[1, 3], files('callbacks.f90'), []],

@@ -1,0 +1,357 @@
+// What doctest.hpp and gtest.hpp share. For each MPI case, the test program has mpiexec start
+// copies of itself as the ranks. They run only that case, and append what happens to a file that
+// the first program then reads. C++14 is enough for these headers.
+#pragma once
+
+#include <fcntl.h>
+#include <mpi.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <fstream>
+#include <iterator>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace minimpi {
+
+/// What may follow a case's name: a number of ranks, or one of the three below.
+struct TestSetting {
+  enum class Kind { ranks, error, deadlock, threads };
+
+  constexpr TestSetting(int number, Kind what = Kind::ranks) : value(number), kind(what) {}
+
+  int value;
+  Kind kind;
+};
+
+/// The case passes only if a call ends the job with an error of this class.
+constexpr TestSetting expect_error(int error_class) {
+  return {error_class, TestSetting::Kind::error};
+}
+
+/// The case passes only if its ranks deadlock.
+constexpr TestSetting expect_deadlock{1, TestSetting::Kind::deadlock};
+
+/// The ranks start with MPI_THREAD_MULTIPLE.
+constexpr TestSetting thread_multiple{MPI_THREAD_MULTIPLE, TestSetting::Kind::threads};
+
+namespace test_job {
+
+using Words = std::vector<std::string>;
+using Settings = std::vector<TestSetting>;
+
+/// Holds "DESCRIPTOR CASE" in the ranks.
+constexpr const char* case_variable = "MINIMPI_TEST_CASE";
+
+inline int setting_of(const Settings& settings, TestSetting::Kind kind, int otherwise) {
+  for (const TestSetting& setting : settings) {
+    otherwise = setting.kind == kind ? setting.value : otherwise;
+  }
+  return otherwise;
+}
+
+inline std::string read_file(const std::string& path) {
+  std::ifstream file(path);
+  return {std::istreambuf_iterator<char>(file), {}};
+}
+
+/// The pieces that each end in a null byte.
+inline Words split_at_nulls(const std::string& whole) {
+  Words pieces;
+  for (std::size_t start = 0; start < whole.size(); start += pieces.back().size() + 1) {
+    pieces.emplace_back(&whole[start]);
+  }
+  return pieces;
+}
+
+inline Words own_command() {
+  return split_at_nulls(read_file("/proc/self/cmdline"));
+}
+
+// ---- In the ranks ----
+
+struct Role {
+  bool is_rank = false;
+  int event_file = -1;
+  std::string wanted_case;
+  /// From the launcher, so it is known before MPI_Init.
+  int rank = 0;
+};
+
+inline const Role& role() {
+  static const Role found = [] {
+    Role role;
+    if (const char* rank = std::getenv("PMI_RANK")) {
+      role.rank = std::atoi(rank);
+    }
+    if (const char* order = std::getenv(case_variable)) {
+      char* rest = nullptr;
+      role.is_rank = true;
+      role.event_file = static_cast<int>(std::strtol(order, &rest, 10));
+      role.wanted_case = rest + 1;
+      unsetenv(case_variable);  // A program that the case starts is no rank of it.
+    }
+    return role;
+  }();
+  return found;
+}
+
+/// One write keeps an event whole: the rank, the number of fields, and the fields.
+inline void post(const Words& fields) {
+  std::string event = std::to_string(role().rank) + '\0' + std::to_string(fields.size()) + '\0';
+  for (const std::string& field : fields) {
+    event.append(field.c_str(), std::strlen(field.c_str()) + 1);
+  }
+  if (write(role().event_file, event.data(), event.size()) < 0) {
+    std::perror("minimpi: cannot report to the test program");
+    std::_Exit(EXIT_FAILURE);
+  }
+}
+
+inline bool is_mpi_running() {
+  int has_begun = 0;
+  int has_ended = 0;
+  MPI_Initialized(&has_begun);
+  MPI_Finalized(&has_ended);
+  return has_begun != 0 && has_ended == 0;
+}
+
+/// Unless the program's own main has started MPI.
+inline void start_mpi(const Settings& settings) {
+  int provided = 0;
+  if (!is_mpi_running()) {
+    MPI_Init_thread(nullptr, nullptr,
+                    setting_of(settings, TestSetting::Kind::threads, MPI_THREAD_FUNNELED),
+                    &provided);
+  }
+}
+
+[[noreturn]] inline void finish_process() {
+  if (is_mpi_running()) {
+    MPI_Finalize();
+  }
+  std::exit(EXIT_SUCCESS);
+}
+
+[[noreturn]] inline void finish_case() {
+  post({"finished"});
+  finish_process();
+}
+
+/// After a failure that skips the rest of the case. The others would wait for this rank in vain,
+/// and their deadlock would only hide the cause.
+[[noreturn]] inline void abandon_case() {
+  post({"abandoned"});
+  std::fflush(nullptr);
+  std::_Exit(EXIT_FAILURE);
+}
+
+// ---- In the first program ----
+
+/// Under `mpiexec -n 4 ./tests`, one process is enough to start the cases.
+inline void leave_if_spare() {
+  if (role().rank > 0) {
+    finish_process();
+  }
+}
+
+/// Something that one or more ranks posted.
+struct Event {
+  Words fields;
+  std::set<int> ranks;
+  int times;
+};
+
+struct Result {
+  int size;
+  std::vector<Event> events;
+  /// What went wrong with the job as a whole, if anything did.
+  std::string problem;
+  /// What mpiexec said about a job that ended as it should.
+  std::string warnings;
+
+  /// "on ranks 0, 2 of 3"
+  std::string origin_of(const Event& event) const {  // NOLINT(*-nodiscard)
+    if (size > 1 && event.ranks.size() == static_cast<std::size_t>(size)) {
+      return "on all " + std::to_string(size) + " ranks";
+    }
+    std::string words = event.ranks.size() == 1 ? "on rank " : "on ranks ";
+    for (const int rank : event.ranks) {
+      words += (rank == *event.ranks.begin() ? "" : ", ") + std::to_string(rank);
+    }
+    return words + " of " + std::to_string(size);
+  }
+};
+
+/// A file without a name, which child processes inherit.
+class ScratchFile {
+ public:
+  ScratchFile() : number_(memfd_create("test", 0)) { fcntl(number_, F_SETFL, O_APPEND); }
+  ScratchFile(const ScratchFile&) = delete;
+  ScratchFile& operator=(const ScratchFile&) = delete;
+  ~ScratchFile() { close(number_); }
+
+  std::string number() const { return std::to_string(number_); }  // NOLINT(*-nodiscard)
+  std::string contents() const {
+    return read_file("/proc/self/fd/" + number());
+  }  // NOLINT(*-nodiscard)
+
+ private:
+  int number_;
+};
+
+/// Empty if the library in use is not minimpi.
+inline std::string launcher_path() {
+  std::array<char, 4096> path{};
+  int length = path.size();
+  int is_found = 0;
+  MPI_Info info = MPI_INFO_NULL;
+  MPI_Abi_get_info(&info);
+  MPI_Info_get_string(info, "minimpi_mpiexec", &length, path.data(), &is_found);
+  MPI_Info_free(&info);
+  return path.data();
+}
+
+/// Returns the exit code, or -1 with errno set.
+inline int run_command(Words words) {
+  std::vector<char*> arguments(words.size() + 1);
+  std::transform(words.begin(), words.end(), arguments.begin(),
+                 [](std::string& word) { return &*word.begin(); });
+  std::fflush(nullptr);
+  pid_t child = 0;
+  int status = 0;
+  errno = posix_spawn(&child, arguments[0], nullptr, nullptr, arguments.data(), environ);
+  if (errno != 0) {
+    return -1;
+  }
+  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  }
+  return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+/// In the order of the ranks, and each once, however many ranks posted it.
+inline std::vector<Event> read_events(const std::string& posted) {
+  const Words words = split_at_nulls(posted);
+  std::vector<Event> all;
+  for (auto at = words.begin(); at != words.end(); at += 2 + std::stoi(at[1])) {
+    all.push_back({Words(at + 2, at + 2 + std::stoi(at[1])), {std::stoi(at[0])}, 1});
+  }
+  std::stable_sort(all.begin(), all.end(),
+                   [](const Event& one, const Event& other) { return one.ranks < other.ranks; });
+  std::vector<Event> merged;
+  std::map<Words, std::size_t> places;
+  for (const Event& event : all) {
+    const auto place = places.emplace(event.fields, merged.size());
+    if (place.second) {
+      merged.push_back(event);
+    } else {
+      merged[place.first->second].ranks.insert(*event.ranks.begin());
+      ++merged[place.first->second].times;
+    }
+  }
+  return merged;
+}
+
+/// Removes that event, and returns how many ranks posted it.
+inline int take_event(std::vector<Event>& events, const char* name) {
+  const auto found = std::find_if(events.begin(), events.end(),
+                                  [&](const Event& event) { return event.fields[0] == name; });
+  const int times = found == events.end() ? 0 : found->times;
+  events.erase(found, found + (times > 0 ? 1 : 0));
+  return times;
+}
+
+inline void judge(Result& result, const Settings& settings, int exit_code, std::string report) {
+  const auto says = [&](const std::string& words) {
+    return report.find(words) != std::string::npos;
+  };
+  const int error_class = setting_of(settings, TestSetting::Kind::error, MPI_SUCCESS);
+  const bool expects_deadlock = setting_of(settings, TestSetting::Kind::deadlock, 0) != 0;
+  const bool is_abandoned = take_event(result.events, "abandoned") > 0;
+  const int finished = take_event(result.events, "finished");
+  report.erase(report.find_last_not_of('\n') + 1);
+  const std::string world =
+      "on " + std::to_string(result.size) + (result.size == 1 ? " rank" : " ranks");
+  const std::string instead =
+      exit_code == 0 ? ", but the case ran to its end" : ", but got\n" + report;
+  if (is_abandoned && says("exited with code 1")) {
+    return;
+  }
+  if (expects_deadlock) {
+    result.problem = says("mpiexec: deadlock: ") ? "" : world + ", expected a deadlock" + instead;
+  } else if (error_class != MPI_SUCCESS) {
+    std::array<char, MPI_MAX_ERROR_STRING> described{};
+    int length = 0;
+    MPI_Error_string(error_class, described.data(), &length);
+    const std::string name(described.data(), std::strcspn(described.data(), ": "));
+    result.problem =
+        exit_code == error_class && says(name) ? "" : world + ", expected " + name + instead;
+  } else if (exit_code != 0) {
+    result.problem =
+        world + ", the job ended with code " + std::to_string(exit_code) + "\n" + report;
+  } else if (finished != result.size) {
+    result.problem = world + ", only " + std::to_string(finished) + " reached the end of the case";
+  } else {
+    result.warnings = report;
+  }
+}
+
+/// Runs a case once for each number of ranks in its settings. The ranks get our own arguments and
+/// then `arguments`. A time limit of 0 is none.
+inline std::vector<Result> run_case(const std::string& name, const Settings& settings,
+                                    const Words& arguments = {}, double seconds = 0) {
+  static const std::string launcher = launcher_path();
+  std::array<char, 4096> program{};
+  const bool is_ready = readlink("/proc/self/exe", program.data(), program.size() - 1) > 0;
+  std::vector<Result> results;
+  for (const TestSetting& setting : settings) {
+    if (setting.kind != TestSetting::Kind::ranks) {
+      continue;
+    }
+    const ScratchFile events;
+    const ScratchFile reports;
+    Words command{
+        launcher, "-n",          std::to_string(setting.value), "--test-reports", reports.number(),
+        "-genv",  case_variable, events.number() + " " + name};
+    if (seconds > 0) {
+      command.push_back("--timeout=" + std::to_string(seconds));
+    }
+    const Words own = own_command();
+    command.emplace_back(program.data());
+    command.insert(command.end(), own.begin() + 1, own.end());
+    command.insert(command.end(), arguments.begin(), arguments.end());
+
+    const int exit_code = is_ready ? run_command(command) : -1;
+    Result result{setting.value, {}, "", ""};
+    if (exit_code < 0) {
+      result.problem = "cannot run minimpi's mpiexec '" + launcher + "': " + std::strerror(errno);
+    } else {
+      result.events = read_events(events.contents());
+      judge(result, settings, exit_code, reports.contents());
+    }
+    results.push_back(result);
+  }
+  if (results.empty()) {
+    results.push_back({0, {}, "the case gives no number of ranks", ""});
+  }
+  return results;
+}
+
+}  // namespace test_job
+}  // namespace minimpi
+
+/// The names that the body of a case can use.
+#define MINIMPI_TEST_PARAMETERS                                                     \
+  __attribute__((unused)) int test_rank, __attribute__((unused)) int test_nb_procs, \
+      __attribute__((unused)) MPI_Comm test_comm

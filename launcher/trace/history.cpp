@@ -1,0 +1,272 @@
+#include "trace/history.hpp"
+
+#include <map>
+#include <tuple>
+#include <unordered_map>
+
+#include "words.hpp"
+
+namespace minimpi {
+namespace {
+
+constexpr int none = History::none;
+
+struct Form {
+  const FormRecord* record;
+  int site;
+  std::vector<std::string> fields;
+  /// Of the latest call, as the next one is likely the same.
+  int label = none;
+  std::span<const std::int64_t> numbers{};
+};
+
+/// One end of a message.
+struct MessageEnd {
+  /// Sender, receiver, route and tag.
+  std::tuple<int, int, std::uint64_t, int> envelope;
+  std::int64_t bytes;
+  /// The spans in which it was sent or matched, and in which the program saw it complete.
+  int began;
+  int concluded;
+  bool is_cancelled = false;
+};
+
+std::string describe_arguments(const Form& form) {
+  std::vector<std::string> words;
+  auto number = form.numbers.begin();
+  for (const std::string_view field : std::span(form.fields).subspan(1)) {
+    const auto colon = field.find(':');
+    const bool is_number = field[0] == number_mark && number != form.numbers.end();
+    words.push_back(is_number ? describe_argument({field.substr(1, colon - 1),
+                                                   field.substr(colon + 1), *number++})
+                              : std::string(field));
+  }
+  return join(words, ", ");
+}
+
+class HistoryReader {
+ public:
+  HistoryReader(const Roster& roster, Places& places, bool with_arguments)
+      : roster_(roster), places_(places), with_arguments_(with_arguments) {}
+
+  void begin_process(int process) {
+    process_ = process;
+    first_span_ = static_cast<int>(history_.spans.size());
+    forms_.clear();
+    open_ends_.clear();
+    history_.ranks.push_back(roster_[process].label());
+  }
+
+  void read(const TraceChunk& chunk) {
+    const std::size_t used = std::min<std::size_t>(chunk.used, chunk.records.size());
+    for (std::size_t at = 0; at < used;) {
+      const auto& head = reinterpret_cast<const RecordHead&>(chunk.records[at]);
+      at += 8 * head.words;
+      if (head.words == 0 || at > used) {
+        return;  // A stray write of the program got here.
+      }
+      if (head.kind == RecordKind::form) {
+        add_form(reinterpret_cast<const FormRecord&>(head));
+      } else if (head.kind == RecordKind::call) {
+        add_call(reinterpret_cast<const CallRecord&>(head));
+      } else if (first_span_ + head.owner >= history_.spans.size()) {
+        return;
+      } else if (head.kind == RecordKind::collective) {
+        add_collective(reinterpret_cast<const CollectiveRecord&>(head));
+      } else {
+        add_request(reinterpret_cast<const RequestRecord&>(head));
+      }
+    }
+  }
+
+  History finish(std::int64_t ended_at) {
+    std::int64_t origin = ended_at;
+    for (History::Span& span : history_.spans) {
+      span.end = span.is_stuck ? std::max(ended_at, span.start) : span.end;
+      origin = std::min(origin, span.start);
+    }
+    pair_messages();
+    blame_collectives();
+    for (History::Span& span : history_.spans) {
+      span.start -= origin;
+      span.end -= origin;
+      if (span.is_stuck || (span.has_waited && !has_known_cause(span))) {
+        span.waited = span.has_waited ? span.end - span.start : 0;
+        span.waited_for = none;
+      }
+      History::CallSite& site = history_.sites[history_.labels[span.label].site];
+      site.calls += span.repeats;
+      site.time += span.end - span.start;
+      site.waited += span.waited;
+      site.bytes += span.bytes;
+    }
+    return std::move(history_);
+  }
+
+ private:
+  void add_form(const FormRecord& record) {
+    const std::size_t room = 8 * record.head.words - sizeof record;
+    const std::string_view words(reinterpret_cast<const char*>(&record + 1),
+                                 std::min<std::size_t>(record.text_length, room));
+    std::vector<std::string> fields = split(words, "\t");
+    const std::string place = places_.resolve(mark_site(process_, Site{record.site}));
+    const auto [entry, is_new] = sites_.try_emplace({fields.at(0), place}, sites_.size());
+    if (is_new) {
+      history_.sites.push_back({fields[0], place});
+    }
+    forms_.push_back({&record, entry->second, std::move(fields)});
+  }
+
+  void add_call(const CallRecord& record) {
+    Form& form = forms_.at(record.head.owner);
+    const std::span numbers(reinterpret_cast<const std::int64_t*>(&record + 1),
+                            record.head.words - sizeof record / 8);
+    if (form.label == none || (with_arguments_ && !std::ranges::equal(numbers, form.numbers))) {
+      form.numbers = numbers;
+      const std::string arguments = with_arguments_ ? describe_arguments(form) : "";
+      const auto [entry, is_new] =
+          labels_.try_emplace(text(form.site, " ", arguments), labels_.size());
+      if (is_new) {
+        history_.labels.push_back({form.site, arguments});
+      }
+      form.label = entry->second;
+    }
+    History::Span span{process_,       record.head.party - 1, form.label,
+                       record.repeats, record.start,          record.end};
+    span.has_waited = record.has_waited;
+    span.is_stuck = record.end == 0;
+    if (form.record->count_index < numbers.size()) {
+      const std::int64_t count = std::max<std::int64_t>(numbers[form.record->count_index], 0);
+      if (__builtin_mul_overflow(count, form.record->item_bytes, &span.bytes)) {
+        span.bytes = 0;
+      }
+    }
+    history_.spans.push_back(span);
+  }
+
+  /// A call that is made of several collectives counts as the first.
+  void add_collective(const CollectiveRecord& record) {
+    if (int& band = history_.spans[first_span_ + record.head.owner].band; band == none) {
+      band = bands_.try_emplace({record.head.party, record.context, record.number}, bands_.size())
+                 .first->second;
+    }
+  }
+
+  void add_request(const RequestRecord& record) {
+    const int span = first_span_ + static_cast<int>(record.head.owner);
+    const RecordKind kind = record.head.kind;
+    if (kind == RecordKind::sent || kind == RecordKind::matched) {
+      const auto& message = static_cast<const MessageRecord&>(record);
+      const bool is_sent = kind == RecordKind::sent;
+      const int other = record.head.party;
+      std::vector<MessageEnd>& ends = is_sent ? sends_ : matches_;
+      open_ends_[record.request] = {&ends, ends.size()};
+      ends.push_back(
+          {{is_sent ? process_ : other, is_sent ? other : process_, message.route, message.tag},
+           message.bytes,
+           span,
+           span});
+    } else if (const auto open = open_ends_.extract(record.request)) {
+      MessageEnd& end = (*open.mapped().first)[open.mapped().second];
+      end.concluded = span;
+      end.is_cancelled = kind == RecordKind::cancelled;
+    }
+  }
+
+  void pair_messages() {
+    std::erase_if(sends_, [](const MessageEnd& send) { return send.is_cancelled; });
+    std::ranges::stable_sort(sends_, {}, &MessageEnd::envelope);
+    std::ranges::stable_sort(matches_, {}, &MessageEnd::envelope);
+    auto match = matches_.begin();
+    for (const MessageEnd& send : sends_) {
+      while (match != matches_.end() && match->envelope < send.envelope) {
+        ++match;
+      }
+      const auto [sender, receiver, route, tag] = send.envelope;
+      const bool is_received = match != matches_.end() && match->envelope == send.envelope;
+      history_.messages.push_back(
+          {send.began, is_received ? match->concluded : none, receiver, tag, send.bytes});
+      history_.spans[send.began].bytes += send.bytes;
+      if (is_received) {
+        history_.spans[match->concluded].bytes += send.bytes;
+        blame(match->concluded, send.began);
+        blame(send.concluded, match->began);
+        ++match;
+      }
+    }
+  }
+
+  /// A rank that leaves a collective early, as a broadcast's root may, waited only for those that
+  /// had come by then.
+  void blame_collectives() {
+    std::vector<std::vector<int>> members(bands_.size());
+    for (int span = 0; span < std::ssize(history_.spans); ++span) {
+      if (history_.spans[span].band != none) {
+        members[history_.spans[span].band].push_back(span);
+      }
+    }
+    const auto start_of = [&](int span) { return history_.spans[span].start; };
+    for (std::vector<int>& band : members) {
+      std::ranges::sort(band, {}, start_of);
+      for (const int span : band) {
+        blame(span, std::ranges::upper_bound(band, history_.spans[span].end, {}, start_of)[-1]);
+      }
+    }
+  }
+
+  /// The span `waiting` could not end before `needed` had started.
+  void blame(int waiting, int needed) {
+    History::Span& span = history_.spans[waiting];
+    const History::Span& cause = history_.spans[needed];
+    explained_.resize(history_.spans.size());
+    if (span.has_waited && cause.start <= span.end) {
+      explained_[waiting] = true;
+      if (cause.process != span.process && cause.start - span.start > span.waited) {
+        span.waited = cause.start - span.start;
+        span.waited_for = cause.process;
+      }
+    }
+  }
+
+  [[nodiscard]] bool has_known_cause(const History::Span& span) const {
+    return !explained_.empty() && explained_[&span - history_.spans.data()];
+  }
+
+  const Roster& roster_;
+  Places& places_;
+  bool with_arguments_;
+  History history_;
+  std::map<std::pair<std::string, std::string>, int> sites_;
+  std::unordered_map<std::string, int> labels_;
+  /// By first member, context and number.
+  std::map<std::tuple<int, std::uint64_t, std::uint32_t>, int> bands_;
+  std::vector<MessageEnd> sends_;
+  std::vector<MessageEnd> matches_;
+  std::vector<bool> explained_;
+
+  // Of the process being read.
+  int process_ = 0;
+  int first_span_ = 0;
+  std::vector<Form> forms_;
+  std::unordered_map<std::uint64_t, std::pair<std::vector<MessageEnd>*, std::size_t>> open_ends_;
+};
+
+}  // namespace
+
+History read_history(std::span<const TraceChunk> chunks, const Roster& roster, Places& places,
+                     std::int64_t ended_at, bool with_arguments) {
+  std::map<int, std::vector<const TraceChunk*>> by_process;
+  for (const TraceChunk& chunk : chunks) {
+    by_process[chunk.process].push_back(&chunk);
+  }
+  HistoryReader reader(roster, places, with_arguments);
+  for (const Process& process : roster) {
+    reader.begin_process(process.index);
+    for (const TraceChunk* chunk : by_process[process.index]) {
+      reader.read(*chunk);
+    }
+  }
+  return reader.finish(ended_at);
+}
+
+}  // namespace minimpi

@@ -1,0 +1,84 @@
+// What a job did, put together from the records of its processes. Times are in nanoseconds from the
+// start of the first call.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "places.hpp"
+#include "segment/trace.hpp"
+
+namespace minimpi {
+
+struct History {
+  static constexpr int none = -1;
+
+  /// One function, called from one line.
+  struct CallSite {
+    std::string function;
+    std::string place;
+    std::int64_t calls = 0;
+    std::int64_t time = 0;
+    std::int64_t waited = 0;
+    std::int64_t bytes = 0;
+  };
+
+  struct Label {
+    int site;
+    std::string arguments;
+  };
+
+  struct Span {
+    int process;
+    int thread;
+    int label;
+    std::uint32_t repeats;
+    std::int64_t start;
+    std::int64_t end;
+    std::int64_t bytes = 0;
+    /// From its start, until the last rank that it needed had come.
+    std::int64_t waited = 0;
+    /// That rank's process.
+    int waited_for = none;
+    /// The spans of one collective share this number.
+    int band = none;
+    bool has_waited = false;
+    /// The job ended before the call returned.
+    bool is_stuck = false;
+  };
+
+  struct Message {
+    int send_span;
+    /// The call that completed the receive; none if nobody received it.
+    int receive_span;
+    int receiver;
+    int tag;
+    std::int64_t bytes;
+  };
+
+  std::vector<CallSite> sites;
+  std::vector<Label> labels;
+  /// Each process's are together, in the order of their starts.
+  std::vector<Span> spans;
+  std::vector<Message> messages;
+  /// What reports call each process.
+  std::vector<std::string> ranks;
+
+  std::string command;
+  /// Why the job ended early, and that recording stopped early; each may be empty.
+  std::string failure;
+  std::string cut_note;
+
+  [[nodiscard]] const CallSite& site_of(const Span& span) const {
+    return sites[labels[span.label].site];
+  }
+};
+
+/// Calls that never returned end at `ended_at`, on the Clock. Without `with_arguments`, each site
+/// has one label.
+History read_history(std::span<const TraceChunk> chunks, const Roster& roster, Places& places,
+                     std::int64_t ended_at, bool with_arguments);
+
+}  // namespace minimpi

@@ -1,0 +1,320 @@
+#include "tools/tracer.hpp"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <set>
+
+#include "message/receive.hpp"
+#include "message/send.hpp"
+#include "segment/errand.hpp"
+#include "segment/job.hpp"
+#include "segment/trace.hpp"
+
+namespace minimpi {
+namespace {
+
+/// Polls that follow each other within this many nanoseconds have no real work between them.
+constexpr std::int64_t tight_loop = 2000;
+
+std::int64_t trace_time() {
+  return Clock::now().time_since_epoch().count();
+}
+
+std::uint64_t stirred(std::uint64_t hash, std::uint64_t value) {
+  hash = (hash ^ value) * 0x9e3779b97f4a7c15;
+  return hash ^ hash >> 29;
+}
+
+/// What each parameter of a function is to a trace: a bit for each, by position.
+struct Shape {
+  bool is_known = false;
+  bool is_poll = false;
+  bool renames = false;
+  std::uint16_t numbers = 0;
+  std::uint16_t handles = 0;
+  std::uint16_t buffers = 0;
+
+  Shape() = default;
+  explicit Shape(const Call& call) : is_known(true) {
+    const std::string_view name = call.name();
+    is_poll = name.starts_with("MPI_Test") || name.starts_with("MPI_Request_get_status") ||
+              name == "MPI_Iprobe" || name == "MPI_Improbe" || name == "MPI_Win_test" ||
+              name == "MPI_Parrived";
+    renames = name.ends_with("_set_name");
+    int position = 0;
+    for (const auto& [parameter, kind, value] : call.arguments()) {
+      const std::string described = describe_argument({parameter, kind, 0});
+      if (kind.ends_with("buffer")) {
+        buffers |= 1U << position;
+      } else if (!described.empty()) {
+        (described.ends_with("=0") ? numbers : handles) |= 1U << position;
+      }
+      ++position;
+    }
+  }
+};
+
+template <class Visit>
+void for_each_bit(unsigned bits, Visit visit) {
+  for (; bits != 0; bits &= bits - 1) {
+    visit(std::countr_zero(bits));
+  }
+}
+
+bool is_in_place_value(std::intptr_t value) {
+  return value == reinterpret_cast<std::intptr_t>(MPI_IN_PLACE);
+}
+
+/// The first buffer that has a count and a datatype gives the bytes of the call.
+void measure_form(const Call& call, const Shape& shape, FormRecord& form) {
+  bool has_buffer = false;
+  int count_index = -1;
+  int position = 0;
+  int numbers = 0;
+  for (const auto& [name, kind, value] : call.arguments()) {
+    const bool is_number = (shape.numbers >> position++ & 1) != 0;
+    if (kind == "tag" || kind.ends_with("message")) {
+      form.item_bytes = 0;  // Its messages are counted instead.
+      has_buffer = false;
+    } else if (kind.ends_with("buffer")) {
+      has_buffer = name != "buf" || !call.name().ends_with("_init");
+      has_buffer &= !is_in_place_value(value);
+    } else if (is_number && name.ends_with("count")) {
+      count_index = numbers;
+    } else if (kind == "datatype") {
+      const Datatype* type = find<Datatype>(value);
+      if (has_buffer && count_index >= 0 && type != nullptr && form.item_bytes == 0) {
+        form.item_bytes = type->size();
+        form.count_index = count_index;
+      }
+      count_index = -1;
+    }
+    numbers += is_number ? 1 : 0;
+  }
+}
+
+std::string form_text(const Call& call, const Shape& shape) {
+  std::string fields(call.name());
+  int position = 0;
+  for (const Argument& argument : call.arguments()) {
+    std::string words = describe_argument(argument);
+    std::ranges::replace_if(
+        words, [](char letter) { return letter == '\t' || letter == number_mark; }, ' ');
+    if ((shape.numbers >> position++ & 1) != 0) {
+      words = number_mark + text(argument.name, ":", argument.kind);
+    }
+    fields += words.empty() ? "" : "\t" + words;
+  }
+  constexpr std::size_t most_letters = 1024;
+  return fields.substr(0, most_letters);
+}
+
+class Tracer final : public Observer {
+ public:
+  Tracer()
+      : region_(map_shared(job.segment->descriptor(), job.header->trace_place,
+                           job.header->settings.trace_bytes)),
+        header_(*static_cast<TraceHeader*>(region_.get_address())) {}
+
+  void on_start() override {
+    if (thread.call == nullptr) {
+      on_call(Call::current());
+      on_return(Call::current(), MPI_SUCCESS);
+    }
+  }
+
+  void on_call(const Call& call) override {
+    if (call.is_nested() || header_.full_at.load(std::memory_order_relaxed) != 0) {
+      return;
+    }
+    Shape& shape = shapes_[function_number(call.origin().signature)];
+    if (!shape.is_known) {
+      shape = Shape(call);
+    }
+    const std::uint32_t form = form_of(call, shape);
+    if (shape.renames) {
+      forms_ = {};
+    }
+    std::array<std::int64_t, 16> numbers;  // NOLINT(*-member-init): only `count` are read
+    std::size_t count = 0;
+    for_each_bit(shape.numbers, [&](int position) { numbers[count++] = call.value(position); });
+    const std::span<const std::byte> tail = std::as_bytes(std::span(numbers.data(), count));
+    if (thread.number == 0) {
+      thread.number = ++threads_;
+    }
+    if (shape.is_poll && extend_poll(form, tail)) {
+      return;
+    }
+    thread.call =
+        write(CallRecord{{RecordKind::call, 0, thread.number, form}, 0, 0, 1, false}, tail);
+    thread.call_number = calls_++;
+    last_call_ = thread.call;
+  }
+
+  void on_return(const Call& call, int /*code*/) override {
+    if (!call.is_nested() && thread.call != nullptr) {
+      std::exchange(thread.call, nullptr)->end = trace_time();
+    }
+  }
+
+  void on_wait() override {
+    if (thread.call != nullptr) {
+      thread.call->has_waited = true;
+    }
+  }
+
+  void on_collective(Comm& comm, std::uint32_t number) override {
+    if (thread.call != nullptr && comm.context() != context_of(FixedContext::bootstrap)) {
+      const auto first = std::min(comm.group().processes()[0], comm.process_of(0));
+      write(CollectiveRecord{
+          {RecordKind::collective, 0, static_cast<std::uint16_t>(first), thread.call_number},
+          comm.context(),
+          number});
+    }
+  }
+
+  void on_send(Send& send) override {
+    write_message(RecordKind::sent, send, send.peer().process(), send.peer().outgoing(),
+                  send.buffer().bytes());
+  }
+
+  void on_match(Receive& receive, const Packet& first, const std::string& /*annotation*/) override {
+    write_message(RecordKind::matched, receive, first.sender, first.envelope(),
+                  first.message_bytes());
+  }
+
+  void on_conclude(Request& request) override {
+    if (thread.call != nullptr) {
+      const auto kind = request.status.is_cancelled ? RecordKind::cancelled : RecordKind::concluded;
+      write(RequestRecord{{kind, 0, 0, thread.call_number}, name_of(request)});
+    }
+  }
+
+ private:
+  struct Thread {
+    std::uint16_t number;
+    CallRecord* call;
+    std::uint32_t call_number;
+  };
+
+  struct KnownForm {
+    std::uint64_t hash;
+    std::uint32_t number;
+  };
+
+  static std::uint64_t name_of(const Request& request) {
+    return reinterpret_cast<std::uintptr_t>(&request);
+  }
+
+  /// Putting a call into words takes microseconds, so that is done once for each form.
+  std::uint32_t form_of(const Call& call, const Shape& shape) {
+    const auto [signature, site] = call.origin();
+    std::uint64_t hash = stirred(stirred(1, static_cast<std::uintptr_t>(site)),
+                                 reinterpret_cast<std::uintptr_t>(signature));
+    for_each_bit(shape.handles, [&](int at) { hash = stirred(hash, call.value(at)); });
+    for_each_bit(shape.buffers,
+                 [&](int at) { hash = stirred(hash, is_in_place_value(call.value(at)) ? 1 : 0); });
+    // Two forms in one loop must not keep pushing each other out.
+    auto& pair = forms_[hash % forms_.size()];
+    if (pair[0].hash != hash && pair[1].hash != hash) [[unlikely]] {
+      pair = {KnownForm{hash, form_count_++}, pair[0]};
+      write_form(call, shape);
+    }
+    return pair[pair[0].hash == hash ? 0 : 1].number;
+  }
+
+  void write_form(const Call& call, const Shape& shape) {
+    constexpr int page_bits = 12;
+    const auto site = static_cast<std::uintptr_t>(call.site());
+    if (noted_pages_.insert(site >> page_bits).second) {
+      run_errand(Errand::Kind::note_code, 0, text(site));
+    }
+    const std::string fields = form_text(call, shape);
+    FormRecord form{
+        {RecordKind::form, 0, 0, 0}, site, 0, 0, static_cast<std::uint32_t>(fields.size())};
+    measure_form(call, shape, form);
+    write(form, std::as_bytes(std::span(fields)));
+  }
+
+  bool extend_poll(std::uint32_t form, std::span<const std::byte> numbers) {
+    CallRecord* last = last_call_;
+    if (last == nullptr || last->head.owner != form || last->head.party != thread.number ||
+        std::memcmp(last + 1, numbers.data(), numbers.size()) != 0 ||
+        trace_time() - last->end > tight_loop || last->repeats == UINT32_MAX) {
+      return false;
+    }
+    ++last->repeats;
+    last->has_waited = true;
+    last->end = 0;
+    thread.call = last;
+    return true;
+  }
+
+  void write_message(RecordKind kind, const Request& request, int other, const Envelope& envelope,
+                     Count bytes) {
+    if (thread.call != nullptr && channel_of(envelope.context()) == Channel::messages) {
+      const RecordHead head{kind, 0, static_cast<std::uint16_t>(other), thread.call_number};
+      write(MessageRecord{{head, name_of(request)}, envelope.route, bytes, envelope.tag});
+    }
+  }
+
+  /// Null once the trace is full.
+  template <class Record>
+  Record* write(const Record& record, std::span<const std::byte> tail = {}) {
+    const std::size_t words = (sizeof record + tail.size() + 7) / 8;
+    last_call_ = nullptr;
+    if (used_ + 8 * words > sizeof chunk_->records && !take_chunk()) [[unlikely]] {
+      return nullptr;
+    }
+    auto* placed = new (&chunk_->records[used_]) Record(record);
+    placed->head.words = static_cast<std::uint8_t>(words);
+    std::ranges::copy(tail, reinterpret_cast<std::byte*>(placed + 1));
+    if constexpr (std::is_same_v<Record, CallRecord>) {
+      placed->start = trace_time();
+    }
+    used_ += 8 * words;
+    chunk_->used.store(used_, std::memory_order_release);  // For a reader after a kill.
+    return placed;
+  }
+
+  bool take_chunk() {
+    const std::uint64_t index = ++header_.chunks_taken;
+    if (index >= region_.get_size() / trace_chunk_bytes) {
+      std::int64_t not_yet = 0;
+      header_.full_at.compare_exchange_strong(not_yet, trace_time());
+      used_ = sizeof chunk_->records;
+      return false;
+    }
+    chunk_ = static_cast<TraceChunk*>(region_.get_address()) + index;
+    madvise(chunk_, sizeof *chunk_, MADV_POPULATE_WRITE);  // Cheaper than a fault for each page.
+    chunk_->process = job.process;
+    used_ = 0;
+    return true;
+  }
+
+  [[gnu::tls_model("initial-exec")]] static inline thread_local Thread thread{};
+
+  boost::interprocess::mapped_region region_;
+  TraceHeader& header_;
+  TraceChunk* chunk_ = nullptr;
+  std::uint32_t used_ = sizeof chunk_->records;
+  /// The latest record, if that is a call.
+  CallRecord* last_call_ = nullptr;
+  std::uint32_t calls_ = 0;
+  std::uint32_t form_count_ = 0;
+  std::uint16_t threads_ = 0;
+  std::array<Shape, 1000> shapes_;
+  std::array<std::array<KnownForm, 2>, 1024> forms_{};
+  std::set<std::uintptr_t> noted_pages_;
+};
+
+}  // namespace
+
+Observer& make_tracer() {
+  return *new Tracer;
+}
+
+}  // namespace minimpi
