@@ -63,7 +63,9 @@ def interface_body(specific: Specific) -> list[str]:
 def untyped_interface_body(specific: Specific) -> list[str]:
     """bind(C) does not suit logicals and strings, so a Fortran procedure passes them on to this."""
     _, _, *rest = interface_body(specific)[:-2]
-    opening = f'subroutine {specific.name}_any(x, root, comm, ierror) bind(C, name="{specific.name}")'
+    opening = (
+        f'subroutine {specific.name}_any(x, root, comm, ierror) bind(C, name="{specific.name}")'
+    )
     return block(opening, ["type(*) :: x(..)", *rest], "subroutine")
 
 

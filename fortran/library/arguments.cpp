@@ -69,9 +69,9 @@ void* buffer_argument(void* buffer) {
 }
 
 MPI_Status* status_argument(int* status) {
-  const bool is_ignored =
-      is_one_of(status, minimpi_f90_status_ignore, minimpi_status_ignore_, minimpi_f08_status_ignore,
-                minimpi_f90_statuses_ignore, minimpi_statuses_ignore_, minimpi_f08_statuses_ignore);
+  const bool is_ignored = is_one_of(status, minimpi_f90_status_ignore, minimpi_status_ignore_,
+                                    minimpi_f08_status_ignore, minimpi_f90_statuses_ignore,
+                                    minimpi_statuses_ignore_, minimpi_f08_statuses_ignore);
   return is_ignored ? MPI_STATUS_IGNORE : reinterpret_cast<MPI_Status*>(status);
 }
 
@@ -132,7 +132,8 @@ int Refusal::raise(const char* call, MPI_Win window) const {
 
 DetachedBuffer::~DetachedBuffer() {
   if (variable_ != nullptr) {
-    const void* address = address_ == MPI_BUFFER_AUTOMATIC ? &minimpi_f90_buffer_automatic : address_;
+    const void* address =
+        address_ == MPI_BUFFER_AUTOMATIC ? &minimpi_f90_buffer_automatic : address_;
     *variable_ = reinterpret_cast<MPI_Aint>(address);
   }
 }

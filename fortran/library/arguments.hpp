@@ -19,7 +19,8 @@ extern int minimpi_f90_weights_empty, minimpi_weights_empty_;
 extern char minimpi_f90_argv_null, minimpi_argv_null_;
 extern char minimpi_f90_argvs_null, minimpi_argvs_null_;
 extern MPI_Status minimpi_f90_status_ignore, minimpi_status_ignore_, minimpi_f08_status_ignore;
-extern MPI_Status minimpi_f90_statuses_ignore, minimpi_statuses_ignore_, minimpi_f08_statuses_ignore;
+extern MPI_Status minimpi_f90_statuses_ignore, minimpi_statuses_ignore_,
+    minimpi_f08_statuses_ignore;
 }
 #pragma GCC visibility pop
 

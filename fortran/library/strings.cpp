@@ -23,7 +23,9 @@ std::string trimmed(const char* letters, std::size_t length) {
 }
 
 StringResult::StringResult(char* variable, std::size_t length, int room)
-    : variable_(variable), length_(length), letters_(std::clamp(room, 0, longest_string) + 1, ' ') {}
+    : variable_(variable),
+      length_(length),
+      letters_(std::clamp(room, 0, longest_string) + 1, ' ') {}
 
 StringResult::~StringResult() {
   const auto end = std::ranges::find(letters_, '\0');

@@ -8,7 +8,8 @@
 namespace minimpi {
 namespace {
 
-void combine_tallies(void* lower_ranks, void* higher_ranks, int* /*count*/, MPI_Datatype* /*type*/) {
+void combine_tallies(void* lower_ranks, void* higher_ranks, int* /*count*/,
+                     MPI_Datatype* /*type*/) {
   const Tally& lower = *static_cast<Tally*>(lower_ranks);
   Tally& higher = *static_cast<Tally*>(higher_ranks);
   Tally both = lower.code != MPI_SUCCESS ? lower : higher;

@@ -1,5 +1,5 @@
-// How the ranks of a file agree. Each fills in a tally, and all learn the combined one. So a failure
-// on one rank becomes the same error on every rank, and none is left waiting.
+// How the ranks of a file agree. Each fills in a tally, and all learn the combined one. So a
+// failure on one rank becomes the same error on every rank, and none is left waiting.
 #pragma once
 
 #include <array>

@@ -53,7 +53,7 @@ auto checked_call(const char* action, const std::string& path, auto system_call)
 }
 
 struct stat facts_of(int number, const std::string& path) {
-  struct stat facts {};
+  struct stat facts{};
   checked_call("examine", path, [&] { return fstat(number, &facts); });
   return facts;
 }
@@ -121,7 +121,8 @@ void Descriptor::sync() const {
 }
 
 Descriptor::Lock::Lock(const Descriptor& file, bool is_exclusive) : number_(file.number_) {
-  checked_call("lock", file.path_, [&] { return flock(number_, is_exclusive ? LOCK_EX : LOCK_SH); });
+  checked_call("lock", file.path_,
+               [&] { return flock(number_, is_exclusive ? LOCK_EX : LOCK_SH); });
 }
 
 Descriptor::Lock::~Lock() {

@@ -237,7 +237,8 @@ void file_set_view(File& file, Count displacement, Datatype& etype, Datatype& fi
     file.check_no_split();
     view = View(is_current ? 0 : displacement, etype, filetype, representation);
   });
-  const Count position = by_first_rank(*file.comm, [&] { return file.shared().pointer.exchange(0); });
+  const Count position =
+      by_first_rank(*file.comm, [&] { return file.shared().pointer.exchange(0); });
   if (is_current) {
     view.displacement = file.view.byte_offset(position);
   }

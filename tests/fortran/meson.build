@@ -10,7 +10,7 @@ fortran_tests = {
   'minimpi_module_wide': [
     [3],
     files('minimpi_module.f90'),
-    ['-fdefault-real-8', '-fdefault-integer-8'],
+    ['-fdefault-real-8', '-fdefault-integer-8', '-Wno-conversion'],
   ],
   'sections': [[1, 3], files('sections.f90'), ['-O2']],
   'with_c': [[2], files('with_c.f90', 'with_c_side.c'), []],

@@ -85,7 +85,8 @@ class Tiling {
 
 /// Bytes in memory: side by side, or with a gap after each.
 struct Memory {
-  Memory(const std::string& packed, int its_step) : step(its_step), bytes(packed.size() * step, '-') {
+  Memory(const std::string& packed, int its_step)
+      : step(its_step), bytes(packed.size() * step, '-') {
     for (std::size_t index = 0; index < packed.size(); ++index) {
       bytes[index * step] = packed[index];
     }
@@ -104,48 +105,48 @@ struct Memory {
 constexpr int form_count = 10;
 
 // The reading and the writing calls differ only in name.
-#define ACCESS_IN_FORM(verb)                                                       \
+#define ACCESS_IN_FORM(verb)                                                        \
   MPI_Status verb##_in_form(int form, MPI_File file, int at, int n, Memory& data) { \
-    void* bytes = data.bytes.data();                                               \
-    MPI_Datatype type = data.type;                                                 \
-    MPI_Request request = MPI_REQUEST_NULL;                                        \
-    MPI_Status status;                                                             \
-    MPI_File_seek(file, form % 2 == 0 ? at : 0, MPI_SEEK_SET);                     \
-    switch (form) {                                                                \
-      case 0:                                                                      \
-        MPI_File_##verb(file, bytes, n, type, &status);                            \
-        return status;                                                             \
-      case 1:                                                                      \
-        MPI_File_##verb##_at_c(file, at, bytes, n, type, &status);                 \
-        return status;                                                             \
-      case 2:                                                                      \
-        MPI_File_##verb##_all(file, bytes, n, type, &status);                      \
-        return status;                                                             \
-      case 3:                                                                      \
-        MPI_File_##verb##_at_all(file, at, bytes, n, type, &status);               \
-        return status;                                                             \
-      case 4:                                                                      \
-        MPI_File_##verb##_all_begin(file, bytes, n, type);                         \
-        MPI_File_##verb##_all_end(file, bytes, &status);                           \
-        return status;                                                             \
-      case 5:                                                                      \
-        MPI_File_##verb##_at_all_begin(file, at, bytes, n, type);                  \
-        MPI_File_##verb##_at_all_end(file, bytes, &status);                        \
-        return status;                                                             \
-      case 6:                                                                      \
-        MPI_File_i##verb(file, bytes, n, type, &request);                          \
-        break;                                                                     \
-      case 7:                                                                      \
-        MPI_File_i##verb##_at(file, at, bytes, n, type, &request);                 \
-        break;                                                                     \
-      case 8:                                                                      \
-        MPI_File_i##verb##_all(file, bytes, n, type, &request);                    \
-        break;                                                                     \
-      default:                                                                     \
-        MPI_File_i##verb##_at_all(file, at, bytes, n, type, &request);             \
-    }                                                                              \
-    MPI_Wait(&request, &status);                                                   \
-    return status;                                                                 \
+    void* bytes = data.bytes.data();                                                \
+    MPI_Datatype type = data.type;                                                  \
+    MPI_Request request = MPI_REQUEST_NULL;                                         \
+    MPI_Status status;                                                              \
+    MPI_File_seek(file, form % 2 == 0 ? at : 0, MPI_SEEK_SET);                      \
+    switch (form) {                                                                 \
+      case 0:                                                                       \
+        MPI_File_##verb(file, bytes, n, type, &status);                             \
+        return status;                                                              \
+      case 1:                                                                       \
+        MPI_File_##verb##_at_c(file, at, bytes, n, type, &status);                  \
+        return status;                                                              \
+      case 2:                                                                       \
+        MPI_File_##verb##_all(file, bytes, n, type, &status);                       \
+        return status;                                                              \
+      case 3:                                                                       \
+        MPI_File_##verb##_at_all(file, at, bytes, n, type, &status);                \
+        return status;                                                              \
+      case 4:                                                                       \
+        MPI_File_##verb##_all_begin(file, bytes, n, type);                          \
+        MPI_File_##verb##_all_end(file, bytes, &status);                            \
+        return status;                                                              \
+      case 5:                                                                       \
+        MPI_File_##verb##_at_all_begin(file, at, bytes, n, type);                   \
+        MPI_File_##verb##_at_all_end(file, bytes, &status);                         \
+        return status;                                                              \
+      case 6:                                                                       \
+        MPI_File_i##verb(file, bytes, n, type, &request);                           \
+        break;                                                                      \
+      case 7:                                                                       \
+        MPI_File_i##verb##_at(file, at, bytes, n, type, &request);                  \
+        break;                                                                      \
+      case 8:                                                                       \
+        MPI_File_i##verb##_all(file, bytes, n, type, &request);                     \
+        break;                                                                      \
+      default:                                                                      \
+        MPI_File_i##verb##_at_all(file, at, bytes, n, type, &request);              \
+    }                                                                               \
+    MPI_Wait(&request, &status);                                                    \
+    return status;                                                                  \
   }
 
 ACCESS_IN_FORM(read)
