@@ -1,4 +1,4 @@
-"""Writes the modules mpi and mpi_f08, and what they share. They only declare: the library is C++."""
+"""Writes the modules mpi and mpi_f08, and what they share. They declare; the library is C++."""
 
 import textwrap
 

@@ -5,6 +5,7 @@ endif
 fortran_tests = {
   'arguments': [[1, 3], files('arguments.f90'), ['-std=f2018', '-pedantic']],
   'callbacks': [[1, 3], files('callbacks.f90'), []],
+  'files': [[1, 3], files('files.f90'), []],
   'fixed_form': [[2], files('fixed_form.f'), ['-w', fortran_user_args]],
   'minimpi_module': [[1, 4], files('minimpi_module.f90'), ['-std=f2018', '-pedantic']],
   'minimpi_module_wide': [
