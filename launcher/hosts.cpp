@@ -70,6 +70,8 @@ int slots_in_host_file(const std::string& path) {
   std::ifstream file(path);
   int slots = 0;
   for (std::string line; std::getline(file, line);) {
+    constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+    line.erase(0, line.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
     slots += slots_in_entry(line.substr(0, line.find('#')));
   }
   if (!file.eof()) {

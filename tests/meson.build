@@ -9,6 +9,8 @@
 #   program_tests += {'name': {'sources': files(...), 'ranks': [3]}}
 # Python unittest files (see support/scenario.py):
 #   scenario_tests += files(...)
+# The same, for those that build programs with an installed copy, which no sanitizer can join:
+#   toolchain_tests += files(...)
 #
 # An entry may also have 'suite', 'timeout', 'env', 'dependencies', 'c_args', 'cpp_args',
 # 'fortran_args' and 'override_options'. One with Fortran in it names mpifort_dep as a dependency.
@@ -17,12 +19,14 @@ unit_tests = {}
 rank_tests = {}
 program_tests = {}
 scenario_tests = []
+toolchain_tests = []
 
 foreach folder : [
   'cases',
   'datatype',
   'fortran',
   'io',
+  'launcher',
   'reduce',
 ]
   subdir(folder)
@@ -102,19 +106,21 @@ foreach kind : kinds
   endforeach
 endforeach
 
-foreach file : scenario_tests
-  test(
-    fs.stem(file),
-    python,
-    args: ['-B', files('support/scenario.py'), file],
-    env: {
-      'MINIMPI_BUILD': meson.project_build_root(),
-      'MINIMPI_SANITIZER': get_option('b_sanitize'),
-    },
-    depends: [mpiexec, scenario_programs],
-    protocol: 'tap',
-    suite: 'scenarios',
-    timeout: 600,
-    priority: 1,
-  )
+foreach suite, scripts : {'scenarios': scenario_tests, 'toolchain': toolchain_tests}
+  foreach file : scripts
+    test(
+      fs.stem(file),
+      python,
+      args: ['-B', files('support/scenario.py'), file],
+      env: {
+        'MINIMPI_BUILD': meson.project_build_root(),
+        'MINIMPI_SANITIZER': get_option('b_sanitize'),
+      },
+      depends: [mpiexec, libmpi_abi, scenario_programs, has_fortran ? libmpifort_abi : []],
+      protocol: 'tap',
+      suite: suite,
+      timeout: 900,
+      priority: suite == 'toolchain' ? 2 : 1,
+    )
+  endforeach
 endforeach

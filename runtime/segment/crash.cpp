@@ -13,6 +13,7 @@
 #include <cstdlib>
 #include <utility>
 
+#include "base/error.hpp"
 #include "segment/errand.hpp"
 #include "segment/job.hpp"
 
@@ -20,7 +21,13 @@ namespace minimpi {
 namespace {
 
 constexpr std::array crash_signals{SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
-std::array<struct sigaction, NSIG> earlier_actions;
+
+/// We catch them when the library is loaded, and again in MPI_Init, as the program or the Fortran
+/// library may have taken them over since.
+enum Stage { on_load, on_init };
+std::array<std::array<struct sigaction, NSIG>, 2> earlier_actions;
+pid_t loading_process = 0;
+bool is_prepared = false;
 
 /// The handler's own, so that it also runs when the program's stack has overflowed.
 alignas(16) std::array<std::byte, 65536> handler_stack;
@@ -50,12 +57,24 @@ _Unwind_Reason_Code note_frame(_Unwind_Context* frame, void* state) {
   return _URC_NO_REASON;
 }
 
+bool has_place_in_job() {
+  try {
+    if (getpid() == loading_process) {
+      join_job();
+    }
+  } catch (const Error&) {
+    return false;
+  }
+  return job.has_launcher() && job.record->pid == getpid();
+}
+
 /// Runs once, then leaves the signal to whoever had it before: the program, a sanitizer, the
 /// Fortran library or the kernel.
+template <Stage When>
 void on_crash(int number, siginfo_t* cause, void* /*context*/) {
   const int earlier_errno = errno;
-  sigaction(number, &earlier_actions[number], nullptr);
-  if (job.record->pid == getpid()) {
+  sigaction(number, &earlier_actions[When][number], nullptr);
+  if ((When == on_init || !is_prepared) && has_place_in_job()) {
     StackText stack;
     _Unwind_Backtrace(note_frame, &stack);
     run_errand(Errand::Kind::crash, number, {stack.letters.data(), stack.end});
@@ -71,6 +90,7 @@ void on_crash(int number, siginfo_t* cause, void* /*context*/) {
   errno = earlier_errno;
 }
 
+template <Stage When>
 void catch_crashes() {
   stack_t stack{};
   if (sigaltstack(nullptr, &stack) == 0 && (stack.ss_flags & SS_DISABLE) != 0) {
@@ -78,10 +98,10 @@ void catch_crashes() {
     sigaltstack(&stack, nullptr);
   }
   struct sigaction action{};
-  action.sa_sigaction = on_crash;
+  action.sa_sigaction = on_crash<When>;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK;
   for (const int number : crash_signals) {
-    sigaction(number, &action, &earlier_actions[number]);
+    sigaction(number, &action, &earlier_actions[When][number]);
   }
 }
 
@@ -144,16 +164,22 @@ void warn_of_foreign_launcher() {
   }
 }
 
+[[gnu::constructor]] void prepare_for_early_crash() {
+  if (std::getenv(job_variable) != nullptr) {
+    loading_process = getpid();
+    catch_crashes<on_load>();
+    unbuffer_output();
+  }
+}
+
 }  // namespace
 
 void prepare_process() {
-  static bool is_prepared = false;
   if (std::exchange(is_prepared, true)) {
     return;
   }
   if (job.has_launcher()) {
-    catch_crashes();
-    unbuffer_output();
+    catch_crashes<on_init>();
     if (getppid() != job.header->settings.launcher) {
       tie_to_wrapper();
     }

@@ -56,7 +56,7 @@ Segment::Segment(const JobSettings& settings) : descriptor_(memfd_create("minimp
   const int capacity = std::min(settings.first_ranks + spawn_room, max_processes);
   const Plan plan(capacity);
   if (descriptor_ < 0 || ftruncate(descriptor_, plan.end) != 0) {
-    fail_with_errno(MPI_ERR_NO_MEM, "cannot create the shared segment");
+    fail_with_errno(MPI_ERR_NO_MEM, "cannot create the shared segment (see ulimit -f and -n)");
   }
   map(capacity);
 

@@ -3,7 +3,11 @@
     MINIMPI_BUILD=build python3 tests/support/scenario.py FILE [PART_OF_A_NAME ...]
 """
 
+import atexit
+import functools
+import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -15,7 +19,7 @@ BUILD = Path(os.environ["MINIMPI_BUILD"]).resolve()
 MPIEXEC = BUILD / "launcher" / "mpiexec"
 IS_SANITIZED = os.environ.get("MINIMPI_SANITIZER", "none") != "none"
 # Only ends a hang: no test asserts how long something takes.
-PATIENCE = 60
+PATIENCE = float(os.environ.get("MINIMPI_PATIENCE", 60))
 
 
 def program(name):
@@ -35,6 +39,33 @@ def run(*command, env=None, **options):
 
 def mpiexec(*arguments, **options):
     return run(MPIEXEC, *arguments, **options)
+
+
+@functools.cache
+def installed():
+    """The prefix of a copy that was installed and then moved. Only for toolchain_tests."""
+    folder = Path(tempfile.mkdtemp())
+    atexit.register(shutil.rmtree, folder)
+    stage = folder / "stage"
+    run("meson", "install", "-C", BUILD, "--no-rebuild", "--destdir", stage).check_returncode()
+    options = json.loads((BUILD / "meson-info/intro-buildoptions.json").read_text())
+    (prefix,) = [option["value"] for option in options if option["name"] == "prefix"]
+    return (stage / prefix.lstrip("/")).rename(folder / "moved")
+
+
+def tool(name):
+    """mpicc, mpiexec or the like, from the installed copy."""
+    return installed() / "bin" / name
+
+
+def needs(*commands):
+    """Skips a test where one of these is not installed."""
+    missing = [command for command in commands if not shutil.which(command)]
+    return unittest.skipIf(missing, f"needs {' and '.join(missing)}")
+
+
+needs_fortran = unittest.skipUnless((BUILD / "launcher/mpifort").exists(), "needs Fortran")
+unsanitized = unittest.skipIf(IS_SANITIZED, "a sanitizer is in the way")
 
 
 def site(source, mark):

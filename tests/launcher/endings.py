@@ -1,0 +1,142 @@
+"""However a rank ends, the job ends with it, says why, and leaves nothing behind."""
+
+import os
+import signal
+from pathlib import Path
+
+from background import Background
+from scenario import MPIEXEC, Scenario, mpiexec, needs, program, site, unsanitized
+
+ENDINGS = program("endings")
+
+
+def at(mark):
+    return site("launcher/endings.c", mark)
+
+
+class Failures(Scenario):
+    def check(self, mode, code, *phrases, wrapper=()):
+        result = mpiexec("-n", 3, *wrapper, ENDINGS, mode)
+        self.fails(result, code, "mpiexec: rank 1 ", *phrases)
+        self.assertEqual(result.stderr.count("mpiexec: "), 1, result.stderr)
+        self.assertIn("last words", result.stdout)
+
+    @unsanitized
+    def test_crash(self):
+        self.check("crash", 139, "SIGSEGV", at("the crash"), "write_through", at("the caller"))
+
+    @unsanitized
+    def test_crash_before_init(self):
+        self.check("crash-before-init", 139, "SIGSEGV", at("the crash"))
+
+    @unsanitized
+    def test_stack_overflow(self):
+        self.check("overflow", 139, "SIGSEGV", "in recurse")
+
+    @unsanitized
+    def test_crash_inside_mpi(self):
+        self.check("crash-in-mpi", 139, f"in MPI_Send at {at('the bad buffer')}")
+
+    def test_failed_assertion(self):
+        self.check("assert", 134, "SIGABRT", at("the assertion"))
+
+    def test_kill(self):
+        self.check("kill", 137, "SIGKILL")
+
+    def test_exit(self):
+        self.check("exit", 3, "exited with code 3")
+
+    def test_abort(self):
+        self.check("abort", 7, "MPI_Abort with code 7", at("the abort"))
+
+    def test_abort_with_a_code_that_a_shell_reads_as_zero(self):
+        self.check("abort-256", 1, "MPI_Abort with code 256")
+
+    def test_mpi_error(self):
+        self.check("error", None, "MPI_Send", "MPI_ERR_RANK", "9", at("the bad rank"))
+
+    def test_no_finalize(self):
+        self.check("return", 1, "without calling MPI_Finalize")
+
+    def test_exit_before_init(self):
+        self.check("exit-before-init", 1, "without calling MPI_Init")
+
+    @unsanitized
+    def test_crash_that_a_wrapper_hides(self):
+        self.check("crash", 139, at("the crash"), wrapper=["sh", "-c", '"$@"; sleep 600', "sh"])
+
+    def test_failure_after_finalize_lets_the_others_finish(self):
+        result = mpiexec("-n", 2, ENDINGS, "exit-after-finalize")
+        self.fails(result, 4, "rank 1 exited with code 4")
+        self.assertIn("rank 0 finished", result.stdout)
+
+    def test_timeout_says_where_each_rank_was(self):
+        result = mpiexec("-n", 3, "--timeout", 2, ENDINGS, "spin")
+        self.fails(result, 124, "timed out after 2 s")
+        self.assertRegex(result.stderr, rf"ranks 0, 2 +MPI_Barrier.* {at('the barrier')}")
+        self.assertRegex(result.stderr, rf"rank 1 +(computing +{at('the endless loop')}|running)")
+
+    def test_timeout_from_the_environment(self):
+        result = mpiexec("sleep", 600, env={"MPIEXEC_TIMEOUT": "0.1"})
+        self.fails(result, 124, "timed out after 0.1 s", "sleeping")
+
+
+class Signals(Scenario):
+    def lingering_job(self, *wrapper):
+        """Each rank has started a daemon."""
+        job = Background(self, MPIEXEC, "-n", 2, *wrapper, ENDINGS, "linger")
+        return job, [int(job.expect(r"pid (\d+)\n")[1]) for _ in range(2)]
+
+    def test_signals_end_everything(self):
+        for number in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
+            with self.subTest(number.name):
+                job, _ = self.lingering_job()
+                job.process.send_signal(number)
+                self.assertEqual(job.finish(), 128 + number)
+                self.assertIn(number.name, job.unread)
+
+    def test_ranks_that_ignore_sigterm_are_killed(self):
+        job, _ = self.lingering_job("sh", "-c", 'trap "" TERM; "$@"', "sh")
+        job.process.terminate()
+        self.assertEqual(job.finish(), 143)
+
+    def test_nothing_outlives_a_killed_launcher(self):
+        job, _ = self.lingering_job()
+        job.process.kill()
+        self.assertEqual(job.finish(), -signal.SIGKILL)
+
+    def test_nothing_outlives_a_killed_supervisor(self):
+        job, ranks = self.lingering_job()
+        parent = Path(f"/proc/{ranks[0]}/stat").read_text().split()[3]
+        os.kill(int(parent), signal.SIGKILL)
+        self.assertEqual(job.finish(), 137)
+
+    def test_a_rank_holds_no_socket_and_shares_nothing_with_a_name(self):
+        _, ranks = self.lingering_job()
+        process = Path(f"/proc/{ranks[1]}")
+        shared = [line for line in (process / "maps").read_text().splitlines() if " rw-s " in line]
+        self.assertTrue(shared)
+        for line in shared:
+            self.assertIn("/memfd:", line)
+        for descriptor in (process / "fd").iterdir():
+            self.assertRegex(os.readlink(descriptor), "^(pipe:|/memfd:|/dev/null)")
+
+
+class OtherPrograms(Scenario):
+    def test_without_mpi(self):
+        self.assertEqual(self.succeeds(mpiexec("-n", 3, "uname")), "Linux\n" * 3)
+
+    def test_wrapper_that_closes_descriptors(self):
+        wrapper = "import subprocess, sys; sys.exit(subprocess.call(sys.argv[1:]))"
+        result = mpiexec("-n", 2, "python3", "-c", wrapper, ENDINGS, "size")
+        self.assertEqual(self.succeeds(result), "a world of 2\n" * 2)
+
+    def test_children_of_a_rank_are_no_ranks(self):
+        self.assertEqual(self.succeeds(mpiexec("-n", 2, ENDINGS, "children")), "a world of 1\n" * 2)
+
+    @unsanitized
+    @needs("valgrind")
+    def test_valgrind(self):
+        valgrind = ["valgrind", "-q", "--error-exitcode=9"]
+        result = mpiexec("-n", 2, *valgrind, program("places"), "exchange")
+        self.assertEqual((self.succeeds(result), result.stderr), ("2 ranks agree\n", ""))

@@ -1,0 +1,17 @@
+foreach name : ['endings', 'places', 'stuck', 'talk']
+  program_tests += {name: {'sources': files(name + '.c')}}
+endforeach
+if has_fortran
+  program_tests += {
+    'stuck_fortran': {'sources': files('stuck.f90'), 'dependencies': [mpifort_dep]},
+  }
+endif
+
+scenario_tests += files(
+  'command_line.py',
+  'deadlocks.py',
+  'endings.py',
+  'streams.py',
+  'terminal.py',
+  'tight_places.py',
+)

@@ -1,0 +1,83 @@
+/* Does checked work, in circumstances that the argument names. */
+#include <errno.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <stddef.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+
+#include "modes.h"
+
+static void require(int holds) {
+  if (!holds) {
+    MPI_Abort(WORLD, 3);
+  }
+}
+
+/* As a container's default profile does. */
+static void deny_cross_memory_attach(void) {
+  struct sock_filter steps[] = {
+      BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+      BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_process_vm_readv, 2, 0),
+      BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_process_vm_writev, 1, 0),
+      BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+      BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
+  };
+  struct sock_fprog filter = {sizeof steps / sizeof *steps, steps};
+  require(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0);
+  require(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) == 0);
+}
+
+/* Around a ring, and then summed. */
+static void exchange(int count) {
+  const int left = (rank + size - 1) % size;
+  int *out = malloc(count * sizeof(int)), *in = malloc(count * sizeof(int));
+  for (int i = 0; i < count; i++) {
+    out[i] = i + rank;
+  }
+  MPI_Sendrecv(out, count, MPI_INT, (rank + 1) % size, 0, in, count, MPI_INT, left, 0, WORLD,
+               MPI_STATUS_IGNORE);
+  MPI_Allreduce(MPI_IN_PLACE, out, count, MPI_INT, MPI_SUM, WORLD);
+  for (int i = 0; i < count; i++) {
+    require(in[i] == i + left && out[i] == i * size + size * (size - 1) / 2);
+  }
+  free(out);
+  free(in);
+}
+
+/* Rank 0 prints how often it left its core while it waited, which is rare if it slept. */
+static void wait_long(void) {
+  struct rusage before, after;
+  getrusage(RUSAGE_SELF, &before);
+  if (rank == 1) {
+    sleep(1);
+  }
+  MPI_Barrier(WORLD);
+  getrusage(RUSAGE_SELF, &after);
+  if (rank == 0) {
+    printf("slept %ld times\n", after.ru_nvcsw - before.ru_nvcsw);
+  }
+}
+
+int main(int argc, char** argv) {
+  mode = argv[argc - 1];
+  if (is_mode("deny-at-once")) {
+    deny_cross_memory_attach();
+  }
+  start(MPI_THREAD_SINGLE);
+  if (is_mode("wait")) {
+    wait_long();
+  }
+  for (int round = 0; round < (is_mode("small") ? 20 : 3); round++) {
+    if (round == 1 && (is_mode("deny-later") || (is_mode("deny-one-later") && rank == 1))) {
+      deny_cross_memory_attach();
+    }
+    exchange(is_mode("small") ? 1 : 1 << 19);
+  }
+  if (rank == 0) {
+    printf("%d ranks agree\n", size);
+  }
+  MPI_Finalize();
+  return 0;
+}

@@ -1,0 +1,77 @@
+/* Deadlocks, or only seems to, in the way that the argument names. */
+#include <pthread.h>
+
+#include "modes.h"
+
+static int number;
+
+static void receive(int source, int tag, MPI_Comm comm) {
+  MPI_Recv(&number, 1, MPI_INT, source, tag, comm, MPI_STATUS_IGNORE); /* the receive */
+}
+
+static void send(int destination, int tag) {
+  MPI_Send(&rank, 1, MPI_INT, destination, tag, WORLD); /* the send */
+}
+
+static void* receive_in_thread(void* unused) {
+  receive(1 - rank, 2, WORLD);
+  return unused;
+}
+
+/* Long enough for the launcher to look several times. */
+static void* send_late(void* unused) {
+  const double until = MPI_Wtime() + 0.6;
+  while (MPI_Wtime() < until) {
+    if (!is_mode("computes")) {
+      usleep(100000);
+    }
+  }
+  send(1 - rank, 1);
+  return unused;
+}
+
+static void with_thread(void* (*work)(void*)) {
+  pthread_t thread;
+  pthread_create(&thread, NULL, work, NULL);
+  receive(1 - rank, 1, WORLD);
+  pthread_join(thread, NULL);
+}
+
+static void wait_for_requests(void) {
+  MPI_Request requests[2];
+  MPI_Irecv(&number, 1, MPI_INT, 1 - rank, 4, WORLD, &requests[0]); /* the first request */
+  MPI_Issend(&rank, 1, MPI_INT, 1 - rank, 5, WORLD, &requests[1]);  /* the second request */
+  MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);                    /* the wait */
+}
+
+int main(int argc, char** argv) {
+  static char large[1 << 22];
+  mode = argv[argc - 1];
+  start(strstr(mode, "thread") != NULL ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE);
+  if (is_mode("tag") && rank < 2) {
+    rank == 0 ? receive(1, 7, WORLD) : send(0, 8);
+  } else if (is_mode("communicator")) {
+    MPI_Comm copy;
+    MPI_Comm_dup(WORLD, &copy);
+    MPI_Comm_set_name(copy, "copy");
+    rank == 0 ? receive(1, 7, copy) : send(0, 7);
+  } else if (is_mode("ring")) {
+    receive((rank + 1) % size, 0, WORLD);
+  } else if (is_mode("sends")) {
+    MPI_Send(large, sizeof large, MPI_CHAR, 1 - rank, 0, WORLD);
+  } else if (is_mode("requests")) {
+    wait_for_requests();
+  } else if (is_mode("collectives")) {
+    rank == 0 ? MPI_Bcast(&number, 1, MPI_INT, 0, WORLD) : MPI_Barrier(WORLD);
+  } else if (is_mode("missing") && rank > 0) {
+    MPI_Allreduce(MPI_IN_PLACE, &number, 1, MPI_INT, MPI_SUM, WORLD); /* the sum */
+  } else if (is_mode("threads")) {
+    with_thread(receive_in_thread);
+  } else if (is_mode("late-thread")) {
+    with_thread(send_late);
+  } else if (is_mode("computes") || is_mode("sleeps")) {
+    rank == 0 ? receive(1, 1, WORLD) : (void)send_late(NULL);
+  }
+  MPI_Finalize(); /* the end */
+  return 0;
+}

@@ -1,0 +1,92 @@
+"""Containers, limits and crowds."""
+
+import os
+import re
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+
+from background import Background
+from scenario import BUILD, MPIEXEC, Scenario, mpiexec, program, run, unsanitized
+
+PLACES = program("places")
+
+
+def under(setup, *command):
+    return ["bash", "-c", f'{setup} && exec "$@"', "bash", *command]
+
+
+class TightPlaces(Scenario):
+    def agrees(self, result, ranks):
+        self.assertEqual(self.succeeds(result), f"{ranks} ranks agree\n")
+
+    def test_no_network_and_no_room_for_files(self):
+        container = ["unshare", "--map-root-user", "--net", "--mount"]
+        container += under("mount -t tmpfs -o size=4k none /dev/shm")
+        if run(*container, "true").returncode != 0:
+            self.skipTest("needs namespaces")
+        job = [MPIEXEC, "-n", 4, PLACES, "exchange"]
+        self.agrees(run(*container, *job, env={"TMPDIR": "/nowhere", "HOME": "/nowhere"}), 4)
+
+    def test_cross_memory_attach_denied(self):
+        for mode in "deny-at-once", "deny-later", "deny-one-later":
+            with self.subTest(mode):
+                self.agrees(mpiexec("-n", 2, PLACES, mode), 2)
+
+    def test_one_core(self):
+        core = min(os.sched_getaffinity(0))
+        self.agrees(run("taskset", "-c", core, MPIEXEC, "-n", 4, PLACES, "exchange"), 4)
+
+    def test_eight_jobs_side_by_side(self):
+        with ThreadPoolExecutor(8) as pool:
+            for result in pool.map(lambda _: mpiexec("-n", 4, PLACES, "small"), range(8)):
+                self.agrees(result, 4)
+
+    def test_a_waiting_rank_sleeps(self):
+        output = self.succeeds(mpiexec("-n", 2, PLACES, "wait"))
+        self.assertIn(int(re.match(r"slept (\d+)", output)[1]), range(1, 20))
+
+    @unsanitized
+    def test_64_ranks_with_few_descriptors(self):
+        self.agrees(run(*under("ulimit -n 256", MPIEXEC, "-n", 64, PLACES, "small")), 64)
+
+    @unsanitized
+    def test_1024_ranks(self):
+        self.agrees(run(*under("ulimit -Sn 1024", MPIEXEC, "-n", 1024, PLACES, "small")), 1024)
+
+
+class Limits(Scenario):
+    def refused(self, command, phrase):
+        job = Background(self, *command)
+        self.assertEqual(job.finish(), 1, job.unread)
+        self.assertIn(phrase, job.unread)
+
+    def test_ranks(self):
+        self.fails(mpiexec("-n", 4097, "true"), 2, "limit of 4096")
+        self.fails(mpiexec("-n", 4096, "true", ":", "true"), 2, "limit is 4096")
+
+    @unsanitized
+    def test_descriptors(self):
+        self.refused(under("ulimit -n 32", MPIEXEC, "-n", 64, PLACES, "small"), "ulimit -n is 32")
+
+    @unsanitized
+    def test_memory(self):
+        self.refused(under("ulimit -v 200000", MPIEXEC, "-n", 200, PLACES, "small"), "ulimit -v")
+
+    @unsanitized
+    def test_a_small_job_fits_limits_on_memory_and_file_size(self):
+        result = run(*under("ulimit -v 2000000", MPIEXEC, "-n", 4, PLACES, "small"))
+        self.assertEqual(self.succeeds(result), "4 ranks agree\n")
+
+    @unsanitized
+    def test_file_size(self):
+        self.refused(under("ulimit -f 1000", MPIEXEC, "-n", 2, PLACES, "small"), "ulimit -f")
+
+    @unsanitized
+    def test_processes(self):
+        folder = self.folder()
+        folder.chmod(0o755)
+        launcher = shutil.copy(BUILD / "launcher/mpiexec", folder)
+        # The limit does not bind root.
+        as_nobody = ["setpriv", "--reuid=65534"] if os.geteuid() == 0 else []
+        job = under("cd / && ulimit -u 20", launcher, "-n", 64, "/bin/sleep", 600)
+        self.refused([*as_nobody, *job], "ulimit -u is 20")
