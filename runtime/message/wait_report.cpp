@@ -71,7 +71,11 @@ std::string WaitReport::finish() {
   // The sender of an offer is listed itself, waiting; it is worth a hint only as a near miss.
   if (closest != nullptr &&
       (closest->packet.kind != PacketKind::offer || closeness(closest->envelope) >= 2)) {
-    hint(describe_unreceived(*closest) + " that nobody received");
+    const auto is_on_world = [](const Envelope& sought) {
+      return sought.context() == context_of(FixedContext::world);
+    };
+    hint(describe_unreceived(*closest, !std::ranges::all_of(awaited_, is_on_world)) +
+         " that nobody received");
   }
   std::size_t listed = 0;
   for (auto process = needed_.begin(); process != needed_.end() && listed++ < most_needs_listed;
@@ -81,10 +85,10 @@ std::string WaitReport::finish() {
   return lines_;
 }
 
-std::string describe_unreceived(const Message& message) {
+std::string describe_unreceived(const Message& message, bool names_world) {
   const Context context = message.envelope.context();
   std::string place;
-  if (context != context_of(FixedContext::world)) {
+  if (names_world || context != context_of(FixedContext::world)) {
     const Comm* comm = find_comm(context);
     place = " on " + (comm != nullptr ? comm->describe() : "another communicator");
   }

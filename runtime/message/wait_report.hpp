@@ -37,6 +37,6 @@ class WaitReport {
 };
 
 /// "rank 1 sent rank 0 a message with tag 8 (ring.c:24)", with ranks as the launcher counts them.
-std::string describe_unreceived(const Message& message);
+std::string describe_unreceived(const Message& message, bool names_world = false);
 
 }  // namespace minimpi
