@@ -50,19 +50,19 @@ const Errhandler* handler_among(const Call& call) {
   return nullptr;
 }
 
-void raise_on(Scope* scope, int code, const std::string& detail) {
+int raise_on(Scope* scope, int code, const std::string& detail) {
   const Call& call = Call::current();
   remember_error(code, detail);
   scope = scope != nullptr ? scope : scope_among(call);
   if (const Errhandler* handler = scope == nullptr ? handler_among(call) : nullptr) {
     const Kind kind = call.name() == "MPI_Session_init" ? Kind::session : Kind::comm;
-    handler->invoke(null_handle_of(kind), code, detail);
-  } else if (const Ref<Scope> owner = scope != nullptr ? scope : default_scope();
-             owner && is_running()) {
-    owner->raise(code, detail);
-  } else {
+    return handler->invoke(null_handle_of(kind), code, detail);
+  }
+  const Ref<Scope> owner = scope != nullptr ? scope : default_scope();
+  if (!owner || !is_running()) {
     end_with_error(code, detail);
   }
+  return owner->raise(code, detail);
 }
 
 }  // namespace
@@ -119,10 +119,7 @@ int handle_failure(Period period) {
   } catch (const std::bad_alloc&) {     // NOLINT(bugprone-empty-catch): as set above
   } catch (const std::length_error&) {  // NOLINT(bugprone-empty-catch)
   }
-  if (period != Period::tool) {
-    raise_on(scope.get(), code, detail);
-  }
-  return code;
+  return period == Period::tool ? code : raise_on(scope.get(), code, detail);
 }
 
 void fail_unwritten() {

@@ -15,18 +15,19 @@ Errhandler& Errhandler::checked_for(Kind owner) {
   return *this;
 }
 
-void Errhandler::invoke(std::uintptr_t owner, int code, const std::string& detail) const {
+int Errhandler::invoke(std::uintptr_t owner, int code, const std::string& detail) const {
   if (function_ != nullptr) {
     auto* owner_handle = as_handle<void*>(owner);
     function_(static_cast<void*>(&owner_handle), &code);
   } else if (as_handle<MPI_Errhandler>(handle()) != MPI_ERRORS_RETURN) {
     end_with_error(code, detail);
   }
+  return code;
 }
 
-void Scope::raise(int code, const std::string& detail) {
+int Scope::raise(int code, const std::string& detail) {
   const Ref<Errhandler> held = errhandler;  // The callback may replace it.
-  held->invoke(handle() != 0 ? handle() : null_handle_of(scope_kind_), code, detail);
+  return held->invoke(handle() != 0 ? handle() : null_handle_of(scope_kind_), code, detail);
 }
 
 void define_errhandlers() {

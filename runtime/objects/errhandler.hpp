@@ -19,8 +19,9 @@ class Errhandler : public Object {
   /// Fails if it was made for another kind of object.
   Errhandler& checked_for(Kind owner);
 
-  /// Ends the job, calls the program's function, or does nothing.
-  void invoke(std::uintptr_t owner, int code, const std::string& detail) const;
+  /// Ends the job, calls the program's function, or does nothing. Returns the code for the call to
+  /// return, which the program's function may have changed.
+  int invoke(std::uintptr_t owner, int code, const std::string& detail) const;
 
  private:
   Kind for_kind_ = Kind::none;
@@ -33,7 +34,7 @@ class Scope : public NamedObject {
   explicit Scope(Kind scope_kind) : scope_kind_(scope_kind) {}
 
   [[nodiscard]] Kind scope_kind() const { return scope_kind_; }
-  void raise(int code, const std::string& detail);
+  int raise(int code, const std::string& detail);
 
   Ref<Errhandler> errhandler{&lookup<Errhandler>(MPI_ERRORS_ARE_FATAL)};
   /// Whether the program chose the handler.

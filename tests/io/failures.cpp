@@ -23,6 +23,10 @@ int class_of_opening(const std::string& path, int mode) {
   return class_of(code);
 }
 
+void turn_into_quota(MPI_File* /*file*/, int* code, ...) {
+  *code = MPI_ERR_QUOTA;
+}
+
 int write_megabyte(const ScratchFile& file) {
   const std::string data(1 << 20, 'x');
   return MPI_File_write_at_all(file.handle, 0, data.data(), 1 << 20, MPI_BYTE, MPI_STATUS_IGNORE);
@@ -111,6 +115,15 @@ TEST_CASE("opening fails with the class of its cause") {
     CHECK(class_of_opening(present.path, is_last ? MPI_MODE_RDONLY : MPI_MODE_RDWR) ==
           MPI_ERR_NOT_SAME);
   }
+}
+
+TEST_CASE("the handler of MPI_FILE_NULL gets the errors of opening, and may change the code") {
+  MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
+  MPI_File_create_errhandler(turn_into_quota, &handler);
+  MPI_File_set_errhandler(MPI_FILE_NULL, handler);
+  CHECK(class_of_opening(ScratchFile::fresh_path(), MPI_MODE_RDONLY) == MPI_ERR_QUOTA);
+  MPI_File_set_errhandler(MPI_FILE_NULL, MPI_ERRORS_RETURN);
+  MPI_Errhandler_free(&handler);
 }
 
 TEST_CASE("a denied permission") {
