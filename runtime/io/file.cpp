@@ -235,7 +235,8 @@ void file_set_view(File& file, Count displacement, Datatype& etype, Datatype& fi
   View view;
   together(*file.comm, [&] {
     file.check_no_split();
-    view = View(is_current ? 0 : displacement, etype, filetype, representation);
+    view = View(is_current ? 0 : displacement, etype, filetype, representation,
+                (file.mode & MPI_MODE_RDONLY) == 0);
   });
   const Count position =
       by_first_rank(*file.comm, [&] { return file.shared().pointer.exchange(0); });

@@ -6,24 +6,52 @@ namespace {
 /// What matters of a layout to a view: where it starts and ends, and what lies between.
 struct Survey {
   Count start = 0;
+  /// Where the last run starts.
+  Count last = 0;
   Count end = 0;
   Count runs = 1;
-  bool is_ascending = true;
+  /// Whether a run starts before the start of the one before it, and whether before its end.
+  bool goes_back = false;
+  bool overlaps = false;
 };
 
 Survey survey(const Rows& rows) {
-  Survey row{0, rows.row_size};
+  Survey row{.end = rows.row_size};
   if (rows.sequence != nullptr) {
     row = survey(rows.sequence->parts.front());
     for (const Rows& part : std::span(rows.sequence->parts).subspan(1)) {
       const Survey next = survey(part);
-      const bool is_ascending = row.is_ascending && next.is_ascending && next.start >= row.end;
-      row = {row.start, next.end, row.runs + next.runs, is_ascending};
+      row.goes_back |= next.goes_back || next.start < row.last;
+      row.overlaps |= next.overlaps || next.start < row.end;
+      row.last = next.last;
+      row.end = next.end;
+      row.runs += next.runs;
     }
   }
-  return {rows.displacement + row.start,
-          rows.displacement + (rows.count - 1) * rows.stride + row.end, rows.count * row.runs,
-          row.is_ascending && (rows.count == 1 || rows.stride >= row.end - row.start)};
+  const Count last_row = rows.displacement + (rows.count - 1) * rows.stride;
+  const bool repeats = rows.count > 1;
+  return {.start = rows.displacement + row.start,
+          .last = last_row + row.last,
+          .end = last_row + row.end,
+          .runs = rows.count * row.runs,
+          .goes_back = row.goes_back || (repeats && rows.stride < row.last - row.start),
+          .overlaps = row.overlaps || (repeats && rows.stride < row.end - row.start)};
+}
+
+/// The standard names no class for these; programs written for MPICH expect MPI_ERR_IO.
+void check_order(const Datatype& type, const char* name, bool is_writable) {
+  const Survey found = survey(type.rows());
+  if (found.start < 0) {
+    fail(MPI_ERR_IO, "the ", name, " has data at displacement ", found.start,
+         "; in a view, none may be negative");
+  }
+  if (found.goes_back) {
+    fail(MPI_ERR_IO, "the displacements of the ", name, " decrease; sort them, and let the ",
+         "datatype of the buffer give the order");
+  }
+  if (found.overlaps && is_writable) {
+    fail(MPI_ERR_IO, "the ", name, " names some bytes twice, which needs MPI_MODE_RDONLY");
+  }
 }
 
 Datatype& committed(Datatype& type, const char* name) {
@@ -54,10 +82,10 @@ Count Region::bytes_before(Count offset) const {
   return low;
 }
 
-View::View() : View(0, byte_type(), byte_type(), "native") {}
+View::View() : View(0, byte_type(), byte_type(), "native", true) {}
 
 View::View(Count its_displacement, Datatype& its_etype, Datatype& its_filetype,
-           const std::string& name)
+           const std::string& name, bool is_writable)
     : displacement(not_negative(its_displacement, "disp", MPI_ERR_ARG)),
       etype(&committed(its_etype, "etype")),
       filetype(&committed(its_filetype, "filetype")),
@@ -72,8 +100,10 @@ View::View(Count its_displacement, Datatype& its_etype, Datatype& its_filetype,
     fail(MPI_ERR_TYPE, "the filetype has ", counted(tile_->size(), "byte"),
          " of data; that must be a whole number of etypes, which have ", unit_);
   }
+  check_order(*in_file(its_etype), "etype", is_writable);
+  check_order(*tile_, "filetype", is_writable);
   const Survey tile = survey(tile_->rows());
-  is_tile_ascending_ = tile.is_ascending;
+  is_tile_ascending_ = !tile.overlaps;
   run_length_ = tile_->is_dense() ? std::numeric_limits<Count>::max() : tile_->size() / tile.runs;
 }
 

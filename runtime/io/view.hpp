@@ -31,7 +31,8 @@ class View {
  public:
   /// Every byte, as it is.
   View();
-  View(Count displacement, Datatype& etype, Datatype& filetype, const std::string& representation);
+  View(Count displacement, Datatype& etype, Datatype& filetype, const std::string& name,
+       bool is_writable);
 
   /// Offsets count etypes, of this size in the file.
   [[nodiscard]] Count unit() const { return unit_; }

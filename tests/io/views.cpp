@@ -265,15 +265,45 @@ TEST_CASE("ranks that write the same bytes still leave the gaps alone") {
   CHECK(file.contents() == "a.b.c.d.");
 }
 
-TEST_CASE("a view may go back and repeat itself") {
-  const ScratchFile file("abcdef");
-  const std::array places{4, 0, 0, 1};
-  MPI_Datatype type = MPI_DATATYPE_NULL;
-  MPI_Type_create_indexed_block(4, 2, places.data(), MPI_CHAR, &type);
-  file.set_view(0, MPI_CHAR, type);
-  std::string found(8, ' ');
-  MPI_File_read_all(file.handle, found.data(), 8, MPI_CHAR, MPI_STATUS_IGNORE);
-  CHECK(found == "efababbc");
+TEST_CASE("a view never goes back, and repeats bytes only if it cannot write") {
+  const ScratchFile readable("abcdefghijklmnopqrstuvwxyz0123456789",
+                             MPI_MODE_RDONLY | MPI_MODE_DELETE_ON_CLOSE);
+  const ScratchFile writable;
+  const std::string contents = readable.contents();
+  MPI_File_set_errhandler(readable.handle, MPI_ERRORS_RETURN);
+  MPI_File_set_errhandler(writable.handle, MPI_ERRORS_RETURN);
+  for (int seed = 0; seed < 200; ++seed) {
+    CAPTURE(seed);
+    Dice dice(seed);
+    // Single bytes that never touch, so that the runs are the elements.
+    const std::array places{2 * dice(-1, 2), 2 * dice(1, 3), 2 * dice(2, 4)};
+    const int repeats = dice(1, 2);
+    const int stride = 2 * dice(-1, 6);
+    std::vector<int> offsets;
+    for (int index = 0; index < 3 * repeats; ++index) {
+      offsets.push_back(index / 3 * stride + places.at(index % 3));
+    }
+    const bool is_in_order = std::ranges::is_sorted(offsets) && offsets.front() >= 0;
+    const bool is_unique = std::ranges::adjacent_find(offsets) == offsets.end();
+
+    MPI_Datatype row = MPI_DATATYPE_NULL;
+    MPI_Datatype type = MPI_DATATYPE_NULL;
+    MPI_Type_create_indexed_block(3, 1, places.data(), MPI_CHAR, &row);
+    MPI_Type_create_hvector(repeats, 1, stride, row, &type);
+    MPI_Type_commit(&type);
+    const auto class_of_viewing = [&](const ScratchFile& file) {
+      return class_of(MPI_File_set_view(file.handle, 0, MPI_CHAR, type, "native", MPI_INFO_NULL));
+    };
+    CHECK(class_of_viewing(writable) == (is_in_order && is_unique ? MPI_SUCCESS : MPI_ERR_IO));
+    CHECK(class_of_viewing(readable) == (is_in_order ? MPI_SUCCESS : MPI_ERR_IO));
+    for (std::size_t index = 0; is_in_order && index < offsets.size(); ++index) {
+      char found = ' ';
+      MPI_File_read(readable.handle, &found, 1, MPI_CHAR, MPI_STATUS_IGNORE);
+      CHECK(found == contents.at(offsets[index]));
+    }
+    MPI_Type_free(&row);
+    MPI_Type_free(&type);
+  }
 }
 
 TEST_CASE("offsets pass 4 GiB") {
