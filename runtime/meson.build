@@ -22,7 +22,7 @@ segment_dep = declare_dependency(
 
 runtime_sources = runtime_only_sources
 runtime_libraries = []
-foreach layer : ['datatype', 'reduce', 'objects', 'message', 'collective', 'construct', 'io', 'tools', 'bindings']
+foreach layer : ['datatype', 'reduce', 'objects', 'message', 'collective', 'construct', 'rma', 'io', 'tools', 'bindings']
   subdir(layer)
 endforeach
 

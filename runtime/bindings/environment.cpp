@@ -5,8 +5,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <bit>
-#include <charconv>
 #include <cstdlib>
 #include <cstring>
 #include <ctime>
@@ -95,16 +93,8 @@ Ref<Info> info_create_env(int /*argc*/, char** /*argv*/) {
 }
 
 void* alloc_mem(Count size, const Info* info) {
-  std::size_t alignment = cache_line;
-  if (const std::string* asked = hints_of(info).find("mpi_minimum_memory_alignment")) {
-    const auto read = std::from_chars(asked->data(), asked->data() + asked->size(), alignment);
-    if (read.ec != std::errc() || !std::has_single_bit(alignment)) {
-      fail(MPI_ERR_INFO_VALUE, "mpi_minimum_memory_alignment is \"", *asked,
-           "\"; it must be a power of two");
-    }
-  }
   void* memory = nullptr;
-  if (posix_memalign(&memory, std::max(alignment, cache_line),
+  if (posix_memalign(&memory, std::max<Count>(asked_alignment(info), cache_line),
                      not_negative(size, "size", MPI_ERR_SIZE)) != 0) {
     fail(MPI_ERR_NO_MEM, "cannot allocate ", size, " bytes");
   }

@@ -66,7 +66,7 @@ void check_string_tag(const std::string& tag) {
 
 Peer process_peer(int process, std::string_view topic) {
   const auto tag = static_cast<int>(std::hash<std::string_view>{}(topic) % INT_MAX);
-  return Peer::on(whole_job(), Channel::construction, process, tag);
+  return Peer::on(whole_job(), Channel::internal, process, tag);
 }
 
 std::string Invitation::encode() const {
@@ -108,6 +108,25 @@ Ref<Comm> accept_together(Comm& local, int leader, const Invitation& invitation)
                     remote_group(local.group(), std::move(shared.processes)));
 }
 
+Ref<Comm> accept_from_leader(Comm& local, int leader, const std::function<Invitation()>& meet) {
+  Invitation invitation;
+  int code = MPI_SUCCESS;
+  std::string cause;
+  if (local.rank() == local.intra().checked_peer(leader, "root", MPI_ERR_ROOT)) {
+    try {
+      invitation = meet();
+    } catch (const Error& error) {
+      code = error.code();
+      cause = error.what();
+    }
+  }
+  code = broadcast_value(code, leader, local);
+  if (code != MPI_SUCCESS) {
+    fail(code, broadcast_items(cause, leader, local));
+  }
+  return accept_together(local, leader, invitation);
+}
+
 Ref<Comm> comm_create_group(Comm& comm, Group& group, int tag) {
   not_negative(tag, "the tag", MPI_ERR_TAG);
   const std::vector<int> ranks = comm.intra().group().ranks_of(group.processes());
@@ -119,7 +138,7 @@ Ref<Comm> comm_create_group(Comm& comm, Group& group, int tag) {
   }
   const Invitation agreed =
       pass_on(group, 0, {group.rank() == 0 ? take_contexts() : 0, {}},
-              [&](int rank) { return Peer::on(comm, Channel::construction, ranks[rank], tag); });
+              [&](int rank) { return Peer::on(comm, Channel::internal, ranks[rank], tag); });
   return make_child(comm, &group, agreed.context);
 }
 
@@ -142,7 +161,7 @@ Ref<Comm> intercomm_create(Comm& local, int local_leader, MPI_Comm bridge, int r
     between.checked_peer(remote_leader, "remote_leader");
     not_negative(tag, "the tag", MPI_ERR_TAG);
     invitation = swap_invitations(local.group(),
-                                  Peer::on(between, Channel::construction, remote_leader, tag));
+                                  Peer::on(between, Channel::internal, remote_leader, tag));
   }
   return accept_together(local, local_leader, invitation);
 }

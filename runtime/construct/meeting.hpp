@@ -1,7 +1,7 @@
 // How groups that share no communicator yet agree on one: their leaders write to each other.
 #pragma once
 
-#include <span>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -29,5 +29,7 @@ Invitation swap_invitations(const Group& local, const Peer& other_leader);
 
 /// Collective: the intercommunicator to which `leader` holds the invitation.
 Ref<Comm> accept_together(Comm& local, int leader, const Invitation& invitation);
+/// The same, but the leader gets the invitation from `meet`. If that fails, every member fails.
+Ref<Comm> accept_from_leader(Comm& local, int leader, const std::function<Invitation()>& meet);
 
 }  // namespace minimpi

@@ -1,1 +1,8 @@
-runtime_sources += files('derive.cpp', 'meeting.cpp', 'topologies.cpp')
+runtime_sources += files(
+  'derive.cpp',
+  'meeting.cpp',
+  'ports.cpp',
+  'registry.cpp',
+  'spawning.cpp',
+  'topologies.cpp',
+)

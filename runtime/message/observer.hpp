@@ -13,7 +13,9 @@ class Receive;
 class Request;
 class Send;
 class WaitReport;
+class Window;
 struct Packet;
+struct WindowAccess;
 
 class Observer {
  public:
@@ -46,6 +48,13 @@ class Observer {
   virtual void on_stuck_send(const Send& /*send*/, WaitReport& /*report*/) {}
   /// The current call is the communicator's collective with this number.
   virtual void on_collective(Comm& /*comm*/, std::uint32_t /*number*/) {}
+
+  /// An access to a window is about to be made.
+  virtual void on_access(Window& /*window*/, const WindowAccess& /*access*/) {}
+  /// The current call completes this process's accesses to one rank, or to Window::all_ranks.
+  virtual void on_accesses_complete(Window& /*window*/, int /*rank*/) {}
+  /// A fence or MPI_Win_wait has seen all accesses to this process's memory complete.
+  virtual void on_exposure_end(Window& /*window*/) {}
 
   /// Every process has entered MPI_Finalize, and all that they sent has arrived.
   virtual void on_finalize() {}

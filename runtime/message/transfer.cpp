@@ -11,6 +11,9 @@ namespace {
 
 bool& is_attach_possible() {
   static bool is_possible = [] {
+    if (std::getenv("MINIMPI_NO_ATTACH") != nullptr) {
+      return false;
+    }
     // Valgrind cannot see what another process writes, and would call it uninitialised.
     const char* preloaded = std::getenv("LD_PRELOAD");
     if (preloaded != nullptr && std::strstr(preloaded, "vgpreload") != nullptr) {

@@ -20,8 +20,8 @@ enum class Channel : std::uint8_t {
   messages,
   collectives,
   partitions,
-  /// Between the members of a communicator that is being made.
-  construction,
+  /// The library's other messages: for making communicators, and for windows.
+  internal,
 };
 
 constexpr Context channel_count = 4;

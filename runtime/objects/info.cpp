@@ -1,6 +1,8 @@
 #include "objects/info.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <charconv>
 
 namespace minimpi {
 namespace {
@@ -53,6 +55,18 @@ void Hints::update(const Hints& given) {
 const Hints& hints_of(const Info* info) {
   static const Hints none;
   return info != nullptr ? info->hints : none;
+}
+
+Count asked_alignment(const Info* info) {
+  std::uint32_t alignment = 1;
+  if (const std::string* asked = hints_of(info).find("mpi_minimum_memory_alignment")) {
+    const auto read = std::from_chars(asked->data(), asked->data() + asked->size(), alignment);
+    if (read.ec != std::errc() || !std::has_single_bit(alignment)) {
+      fail(MPI_ERR_INFO_VALUE, "mpi_minimum_memory_alignment is \"", *asked,
+           "\"; it must be a power of two");
+    }
+  }
+  return alignment;
 }
 
 Ref<Info> info_create() {

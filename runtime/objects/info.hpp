@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/counts.hpp"
 #include "base/object.hpp"
 
 namespace minimpi {
@@ -44,6 +45,9 @@ class Info : public Object {
 
 /// None for MPI_INFO_NULL.
 const Hints& hints_of(const Info* info);
+
+/// The hint mpi_minimum_memory_alignment, or 1.
+Count asked_alignment(const Info* info);
 
 /// The kinds of memory that buffers may lie in, for the mpi_memory_alloc_kinds hint.
 constexpr const char* memory_kinds = "mpi,system";

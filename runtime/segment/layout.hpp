@@ -108,6 +108,10 @@ struct Header {
   std::atomic<std::uint64_t> execution_hash;
   /// The offset in the file of the Trace; see trace.hpp.
   std::uint64_t trace_place;
+  /// The same for the ports and published names, once there are any.
+  std::atomic<std::uint64_t> registry_place;
+  /// And for the state of the seeded scheduler.
+  std::atomic<std::uint64_t> schedule_place;
 
   std::array<CellPool, cell_classes.size()> pools;
   std::array<CoreNote, 512> cores;

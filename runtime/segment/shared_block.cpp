@@ -4,6 +4,8 @@
 #include <sys/sysinfo.h>
 #include <unistd.h>
 
+#include <list>
+
 #include "segment/job.hpp"
 
 namespace minimpi {
@@ -39,6 +41,17 @@ SharedBlock::Place SharedBlock::reserve(Count bytes) {
   }
   ++job.header->live_blocks;
   return place;
+}
+
+std::byte* SharedBlock::of_whole_job(std::atomic<Place>& place, Count bytes) {
+  if (Place none = 0; place == 0) {
+    const Place ours = reserve(bytes);
+    if (!place.compare_exchange_strong(none, ours)) {
+      const SharedBlock unused(ours, bytes, 1);
+    }
+  }
+  static auto* const kept = new std::list<SharedBlock>;
+  return kept->emplace_back(place, bytes, 0).data();
 }
 
 SharedBlock::SharedBlock(Place place, Count bytes, int users)

@@ -4,6 +4,7 @@
 // block starts as zeros; its pages are given back when the last user leaves.
 #pragma once
 
+#include <atomic>
 #include <boost/interprocess/mapped_region.hpp>
 #include <cstddef>
 #include <cstdint>
@@ -25,6 +26,9 @@ class SharedBlock {
   SharedBlock(const SharedBlock&) = delete;
   SharedBlock& operator=(const SharedBlock&) = delete;
   ~SharedBlock();
+
+  /// Maps, for good, the block that the first process to ask for it reserves and notes in `place`.
+  static std::byte* of_whole_job(std::atomic<Place>& place, Count bytes);
 
   /// Aligned to a page.
   [[nodiscard]] std::byte* data() const { return static_cast<std::byte*>(region_.get_address()); }

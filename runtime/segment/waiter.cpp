@@ -48,6 +48,7 @@ bool yield_at(Clock::time_point now) {
   if (ticks(now) < job.header->contended_until.load(std::memory_order_relaxed)) {
     return false;
   }
+  ++yield_count;
   yielded_at_on_this_core().store(ticks(now), std::memory_order_relaxed);
   {
     const LibraryLock::Pause pause;
@@ -98,6 +99,7 @@ bool Sleep::until_rung(std::optional<Clock::duration> limit) {
   Futex& bell = job.mailbox->bell;
   std::uint32_t drowsy = with_state(asleep_, BellState::drowsy);
   bell.compare_exchange_strong(drowsy, asleep_);
+  ++sleep_count;
   const LibraryLock::Pause pause;
   while (bell.load() == asleep_) {
     if (!futex_wait(bell, asleep_, limit)) {

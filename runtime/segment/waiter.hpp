@@ -19,6 +19,10 @@ inline bool is_crowded() {
   return job.header->live_processes.load(std::memory_order_relaxed) > job.header->settings.cores;
 }
 
+/// How often this process has given up its core, for the tool interface.
+inline std::uint64_t yield_count = 0;
+inline std::uint64_t sleep_count = 0;
+
 class Waiter {
  public:
   Waiter() { restart(); }

@@ -1,1 +1,1 @@
-runtime_sources += files('tools.cpp', 'tracer.cpp')
+runtime_sources += files('interface.cpp', 'variables.cpp', 'tools.cpp', 'tracer.cpp')

@@ -1,0 +1,141 @@
+// Spawning. The launcher starts the processes; the parents' root then leaves an invitation in each
+// one's inbox, so nobody waits for the children to reach MPI_Init.
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <numeric>
+
+#include "collective/calls.hpp"
+#include "construct/calls.hpp"
+#include "construct/meeting.hpp"
+#include "construct/processes.hpp"
+#include "message/buffered.hpp"
+#include "message/progress.hpp"
+#include "segment/spawn.hpp"
+
+namespace minimpi {
+namespace {
+
+void check_local_host(const std::string& host) {
+  std::array<char, HOST_NAME_MAX + 1> ours{};
+  gethostname(ours.data(), HOST_NAME_MAX);
+  if (host != ours.data() && host != "localhost" && host != "127.0.0.1") {
+    fail(MPI_ERR_SPAWN, "host is \"", host,
+         "\", which would need a second launcher; minimpi runs on this machine only");
+  }
+}
+
+/// `directories` is a list with colons between.
+std::string find_in(std::string_view directories, const std::string& command) {
+  while (!directories.empty()) {
+    const std::string_view directory = directories.substr(0, directories.find(':'));
+    const std::filesystem::path path = std::filesystem::path(directory) / command;
+    if (access(path.c_str(), X_OK) == 0) {
+      return std::filesystem::absolute(path);
+    }
+    directories.remove_prefix(std::min(directories.size(), directory.size() + 1));
+  }
+  return command;
+}
+
+Program describe_program(const char* command, char** arguments, int count, MPI_Info info) {
+  if (count < 1) {
+    fail(MPI_ERR_ARG, "maxprocs is ", count, "; it must be 1 or more");
+  }
+  Program program{count, {not_null(command, "command")}};
+  for (; arguments != nullptr && *arguments != nullptr; ++arguments) {
+    program.words.emplace_back(*arguments);
+  }
+  const Hints& hints = hints_of(lookup_or_null<Info>(info));
+  if (const std::string* host = hints.find("host")) {
+    check_local_host(*host);
+  }
+  if (const std::string* path = hints.find("path")) {
+    program.words[0] = find_in(*path, program.words[0]);
+  }
+  if (const std::string* directory = hints.find("wdir")) {
+    program.directory = *directory;
+  }
+  return program;
+}
+
+Invitation start_children(std::vector<Program> programs, int total, const Group& parents) {
+  Invitation children{take_contexts(), std::vector<int>(total)};
+  std::iota(children.processes.begin(), children.processes.end(),
+            spawn_world({std::move(programs), text(job.process)}));
+  for (const int child : children.processes) {
+    Invitation{children.context, parents.processes()}.send(process_peer(child, "parents"));
+  }
+  return children;
+}
+
+}  // namespace
+
+Ref<Comm> comm_spawn(const char* command, char** arguments, int count, MPI_Info info, int root,
+                     Comm& comm, int* codes) {
+  // NOLINTNEXTLINE(*-const-cast): the standard leaves const off the list, which is only read
+  return comm_spawn_multiple(1, const_cast<char**>(&command), &arguments, &count, &info, root, comm,
+                             codes);
+}
+
+Ref<Comm> comm_spawn_multiple(int programs, char** commands, char*** arguments, const int* counts,
+                              const MPI_Info* infos, int root, Comm& comm, int* codes) {
+  int total = 0;
+  const auto set_codes = [&](int code) {
+    total = broadcast_value(total, root, comm);
+    if (codes != MPI_ERRCODES_IGNORE) {
+      std::fill_n(codes, total, code);
+    }
+  };
+  comm.intra().checked_peer(root, "root", MPI_ERR_ROOT);
+  try {
+    Ref<Comm> children = accept_from_leader(comm, root, [&] {
+      if (programs < 1) {
+        fail(MPI_ERR_ARG, "count is ", programs, "; it must be 1 or more");
+      }
+      for (const int count : array_of(counts, programs, "array_of_maxprocs")) {
+        total += std::clamp(count, 0, INT_MAX - total);
+      }
+      std::vector<Program> described;
+      described.reserve(programs);
+      for (int index = 0; index < programs; ++index) {
+        described.push_back(describe_program(not_null(commands, "array_of_commands")[index],
+                                             arguments != nullptr ? arguments[index] : nullptr,
+                                             counts[index], not_null(infos, "array_of_info")[index]));
+      }
+      return start_children(std::move(described), std::min(total, max_processes), comm.group());
+    });
+    set_codes(MPI_SUCCESS);
+    return children;
+  } catch (const Error&) {
+    set_codes(MPI_ERR_SPAWN);
+    throw;
+  }
+}
+
+MPI_Comm comm_get_parent() {
+  // Once the program has freed it, the handle is no longer valid.
+  static std::optional<MPI_Comm> handle;
+  const std::string greeting(job.record->greeting.view());
+  if (!handle && !greeting.empty()) {
+    Invitation parents = Invitation::receive(process_peer(std::stoi(greeting), "parents"));
+    const Ref<Comm> parent = make<Comm>(make<Group>(world_processes()), parents.context,
+                                        make<Group>(std::move(parents.processes)));
+    parent->name = "MPI_COMM_PARENT";
+    handle = publish<MPI_Comm>(parent.get());
+  }
+  return handle && find<Comm>(*handle) != nullptr ? *handle : MPI_COMM_NULL;
+}
+
+void comm_disconnect(MPI_Comm& handle) {
+  Comm& comm = lookup<Comm>(handle);
+  if (!comm.is_predefined()) {
+    flush_buffer(comm);
+    run_blocking(barrier(comm.whole()));
+    wait_until([] { return !transport->outbox.has_backlog(); }, [](WaitReport& /*report*/) {});
+  }
+  comm_free(handle);
+}
+
+}  // namespace minimpi

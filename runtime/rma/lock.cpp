@@ -1,0 +1,32 @@
+#include "rma/lock.hpp"
+
+namespace minimpi {
+
+void SharedLock::wait_for(Hold hold, const Explanation& explain) {
+  ++waiters_;
+  wait_until([&] { return holders_.load() < (hold == Hold::shared ? exclusive : 1); }, explain);
+  --waiters_;
+}
+
+std::optional<int> SharedLock::exclusive_holder() const {
+  const std::uint32_t seen = holders_.load();
+  return seen >= exclusive ? std::optional<int>(seen - exclusive) : std::nullopt;
+}
+
+void SharedLock::wake(const Group& users) {
+  for (const int process : users.processes()) {
+    ring(job.mailboxes[process].bell);
+  }
+}
+
+void BriefHold::take_slowly() {
+  do {
+    lock_.wait_for(SharedLock::Hold::exclusive, [&](WaitReport& report) {
+      if (const std::optional<int> holder = lock_.exclusive_holder()) {
+        report.needs(users_.processes()[*holder]);
+      }
+    });
+  } while (!lock_.try_take(SharedLock::Hold::exclusive, users_));
+}
+
+}  // namespace minimpi

@@ -1,0 +1,8 @@
+runtime_sources += files(
+  'epochs.cpp',
+  'lock.cpp',
+  'operations.cpp',
+  'regions.cpp',
+  'remote.cpp',
+  'window.cpp',
+)

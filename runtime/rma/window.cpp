@@ -1,0 +1,221 @@
+// Making, asking about and freeing windows.
+#include <algorithm>
+
+#include "collective/calls.hpp"
+#include "construct/calls.hpp"
+#include "objects/attributes.hpp"
+#include "rma/calls.hpp"
+
+namespace minimpi {
+namespace {
+
+/// What a rank tells the others of its memory.
+struct Exposed {
+  /// An address in its process, or for allocated memory an offset in the block.
+  Count place;
+  Count size;
+  Count unit;
+};
+
+bool is_allocated(int flavor) {
+  return flavor == MPI_WIN_FLAVOR_ALLOCATE || flavor == MPI_WIN_FLAVOR_SHARED;
+}
+
+Count address_number(const void* address) {
+  return static_cast<Count>(handle_number(address));
+}
+
+/// If the first rank cannot get it, every rank fails.
+SharedBlock::Place reserve_together(Count bytes, Comm& comm) {
+  SharedBlock::Place place = 0;
+  std::string refusal;
+  try {
+    place = comm.rank() == 0 ? SharedBlock::reserve(bytes) : 0;
+  } catch (const Error& error) {
+    refusal = error.what();
+  }
+  place = broadcast_value(place, 0, comm);
+  if (place == 0) {
+    fail(MPI_ERR_NO_MEM, broadcast_items(refusal, 0, comm));
+  }
+  return place;
+}
+
+Ref<Window> make_window(int flavor, void* base, Count size, Count unit, const Info* info,
+                        Comm& comm) {
+  not_negative(size, "size", MPI_ERR_SIZE);
+  if (unit <= 0) {
+    fail(MPI_ERR_DISP, "disp_unit is ", unit, "; it must be 1 or more");
+  }
+  return make<Window>(flavor, WindowMember{displaced(base, 0), size, unit}, info, comm.intra());
+}
+
+std::tuple<void*, Ref<Window>> with_base(const Ref<Window>& window) {
+  return {window->members[window->comm->rank()].base, window};
+}
+
+AttachedMemory& own_attached_memory(const Window& window) {
+  if (window.flavor != MPI_WIN_FLAVOR_DYNAMIC) {
+    fail(MPI_ERR_RMA_FLAVOR, "the window must come from MPI_Win_create_dynamic");
+  }
+  return window.attached(window.comm->rank());
+}
+
+}  // namespace
+
+Window::Window(int its_flavor, const WindowMember& own, const Info* info, Comm& parent)
+    : Scope(kind),
+      flavor(its_flavor),
+      hints{{"no_locks", "false"},
+            {"accumulate_ordering", "rar,raw,war,waw"},
+            {"accumulate_ops", "same_op_no_op"},
+            {"mpi_accumulate_granularity", "0"},
+            {"same_size", "false"},
+            {"same_disp_unit", "false"},
+            {"alloc_shared_noncontig", "false"}} {
+  hints.update(hints_of(info));
+  hints.set("mpi_memory_alloc_kinds", memory_kinds);
+  comm = private_copy(parent);
+  comm->name = "the window";
+  share_memory(own, info);
+  if (!is_allocated(flavor)) {
+    find_reach();
+  }
+  define_attributes();
+}
+
+void Window::share_memory(const WindowMember& own, const Info* info) {
+  const bool is_contiguous =
+      flavor == MPI_WIN_FLAVOR_SHARED && !hints.says("alloc_shared_noncontig");
+  const Count alignment =
+      is_allocated(flavor) && !is_contiguous ? std::max<Count>(asked_alignment(info), line_pair) : 1;
+  const Count attached_bytes = flavor == MPI_WIN_FLAVOR_DYNAMIC ? sizeof(AttachedMemory) : 0;
+  Count total = comm->size() * (Count{sizeof(WindowControl)} + attached_bytes);
+  Count own_offset = 0;
+  if (is_allocated(flavor)) {
+    // Each process maps the block at another address, and so aligns its part by itself.
+    const std::vector<Count> rooms = allgather_value(checked_sum(own.size, alignment - 1), *comm);
+    total = round_up(total, sysconf(_SC_PAGESIZE));
+    for (int rank = 0; rank < comm->size(); ++rank) {
+      own_offset = rank == comm->rank() ? total : own_offset;
+      total = checked_sum(total, rooms[rank]);
+    }
+  }
+  block_.emplace(reserve_together(total, *comm), total, comm->size());
+
+  std::byte* const zero = is_allocated(flavor) ? block_->data() : nullptr;
+  const Count own_address = is_allocated(flavor)
+                                ? round_up(address_number(zero) + own_offset, alignment)
+                                : address_number(own.base);
+  for (const Exposed& exposed :
+       allgather_value(Exposed{own_address - address_number(zero), own.size, own.unit}, *comm)) {
+    members.push_back({displaced(zero, exposed.place), exposed.size, exposed.unit});
+  }
+}
+
+void Window::find_reach() {
+  // Each rank tries to read its neighbour's copy of this.
+  static const std::byte sample{};
+  const int next = (comm->rank() + 1) % comm->size();
+  std::byte copy{};
+  const bool could_read =
+      read_attached(comm->process_of(next), allgather_value(&sample, *comm)[next], &copy, 1);
+  const bool is_denied = std::ranges::count(allgather_value(int{could_read}, *comm), 0) > 0;
+  if (is_denied) {
+    start_serving_memory();
+  }
+  for (int rank = 0; rank < comm->size(); ++rank) {
+    if (rank != comm->rank()) {
+      members[rank].reach = is_denied ? Reach::served : Reach::attached;
+    }
+  }
+}
+
+void Window::define_attributes() {
+  static int model = MPI_WIN_UNIFIED;
+  WindowMember& own = members[comm->rank()];
+  classic_unit_ = std::in_range<int>(own.unit) ? static_cast<int>(own.unit) : MPI_UNDEFINED;
+  const Attributes attributes(*this);
+  attributes.predefine(MPI_WIN_BASE, own.base);
+  attributes.predefine(MPI_WIN_SIZE, &own.size);
+  attributes.predefine(MPI_WIN_DISP_UNIT, &classic_unit_);
+  attributes.predefine(MPI_WIN_CREATE_FLAVOR, &flavor);
+  attributes.predefine(MPI_WIN_MODEL, &model);
+}
+
+Ref<Window> win_create(void* base, Count size, Count unit, const Info* info, Comm& comm) {
+  if (base == nullptr && size > 0) {
+    fail(MPI_ERR_BASE, "base is a null pointer, but size is ", size);
+  }
+  return make_window(MPI_WIN_FLAVOR_CREATE, base, size, unit, info, comm);
+}
+
+std::tuple<void*, Ref<Window>> win_allocate(Count size, Count unit, const Info* info, Comm& comm) {
+  return with_base(make_window(MPI_WIN_FLAVOR_ALLOCATE, nullptr, size, unit, info, comm));
+}
+
+std::tuple<void*, Ref<Window>> win_allocate_shared(Count size, Count unit, const Info* info,
+                                                   Comm& comm) {
+  return with_base(make_window(MPI_WIN_FLAVOR_SHARED, nullptr, size, unit, info, comm));
+}
+
+Ref<Window> win_create_dynamic(const Info* info, Comm& comm) {
+  return make_window(MPI_WIN_FLAVOR_DYNAMIC, MPI_BOTTOM, 0, 1, info, comm);
+}
+
+void win_attach(Window& window, void* base, Count size) {
+  AttachedMemory& attached = own_attached_memory(window);
+  if (not_negative(size, "size", MPI_ERR_SIZE) > 0 && base == nullptr) {
+    fail(MPI_ERR_BASE, "base is a null pointer, but size is ", size);
+  }
+  const BriefHold hold(window.control(window.comm->rank()).update_lock, window.comm->group());
+  attached.attach(address_number(base), size);
+}
+
+void win_detach(Window& window, const void* base) {
+  AttachedMemory& attached = own_attached_memory(window);
+  const BriefHold hold(window.control(window.comm->rank()).update_lock, window.comm->group());
+  attached.detach(address_number(base));
+}
+
+std::tuple<Count, Count, void*> win_shared_query(Window& window, int rank) {
+  if (window.flavor == MPI_WIN_FLAVOR_DYNAMIC) {
+    fail(MPI_ERR_RMA_FLAVOR, "a dynamic window has no memory to query");
+  }
+  if (rank == MPI_PROC_NULL) {
+    const auto first = std::ranges::find_if(window.members, [](const WindowMember& member) {
+      return member.size > 0 && member.reach == Reach::direct;
+    });
+    rank = first != window.members.end() ? static_cast<int>(first - window.members.begin()) : 0;
+  }
+  const WindowMember& member = window.checked_member(rank, "rank");
+  if (member.reach != Reach::direct) {
+    return {0, member.unit, nullptr};
+  }
+  return {member.size, member.unit, member.base};
+}
+
+Ref<Group> win_get_group(const Window& window) {
+  return comm_group(*window.comm);
+}
+
+void win_set_info(Window& window, const Info* info) {
+  Hints given = hints_of(info);
+  given.erase("alloc_shared_noncontig");
+  given.erase("mpi_memory_alloc_kinds");
+  window.hints.update(given);
+}
+
+Ref<Info> win_get_info(const Window& window) {
+  return make<Info>(window.hints);
+}
+
+void win_free(MPI_Win& handle) {
+  auto& window = lookup<Window>(handle);
+  check_no_epoch(window);
+  Attributes(window).clear();
+  run_blocking(barrier(*window.comm));
+  free_handle<Window>(handle);
+}
+
+}  // namespace minimpi
