@@ -45,6 +45,7 @@ if has_fortran and fs.exists('fortran/meson.build')
   subdir('fortran')
 endif
 subdir('launcher')
+install_subdir('docs', install_dir: get_option('datadir') / 'doc/minimpi', strip_directory: true)
 
 # For pkg-config and for projects that have us as a subproject. The last names are Debian's.
 foreach name : ['minimpi', 'minimpi-fort', 'mpi', 'mpi-c', 'mpi-cxx', 'mpi-fort']

@@ -47,7 +47,7 @@ int slots_in_entry(const std::string& entry) {
   if (!is_this_machine(host)) {
     throw Refusal(exit_bad_usage, "'", host,
                   "' is not this machine, and minimpi runs on one machine only; to run the same "
-                  "binary on several, see docs/cluster.md");
+                  "binary on several, see cluster.md in docs/ or share/doc/minimpi/");
   }
   const auto setting = std::ranges::find(fields, "slots");
   if (fields.end() - setting > 1) {

@@ -52,6 +52,8 @@ mpiexec = executable(
   install: true,
 )
 meson.override_find_program('mpiexec', mpiexec)
+install_man('mpiexec.1')
+install_symlink('mpirun.1', pointing_to: 'mpiexec.1', install_dir: get_option('mandir') / 'man1')
 aliases = {'mpirun': 'mpiexec', 'mpic++': 'mpicxx'}
 
 wrappers = {'mpicc': ['c', 'CC', 'mpi_abi', []], 'mpicxx': ['cpp', 'CXX', 'mpi_abi', []]}

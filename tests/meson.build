@@ -24,10 +24,12 @@ toolchain_tests = []
 foreach folder : [
   'cases',
   'datatype',
+  'examples',
   'fortran',
   'io',
   'launcher',
   'reduce',
+  'toolchain',
 ]
   subdir(folder)
 endforeach

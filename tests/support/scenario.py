@@ -16,6 +16,7 @@ from pathlib import Path
 
 SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ["MINIMPI_BUILD"]).resolve()
+EXAMPLES = SOURCE / "examples"
 MPIEXEC = BUILD / "launcher" / "mpiexec"
 IS_SANITIZED = os.environ.get("MINIMPI_SANITIZER", "none") != "none"
 # Only ends a hang: no test asserts how long something takes.
@@ -50,7 +51,7 @@ def installed():
     run("meson", "install", "-C", BUILD, "--no-rebuild", "--destdir", stage).check_returncode()
     options = json.loads((BUILD / "meson-info/intro-buildoptions.json").read_text())
     (prefix,) = [option["value"] for option in options if option["name"] == "prefix"]
-    return (stage / prefix.lstrip("/")).rename(folder / "moved")
+    return (stage / prefix.lstrip("/")).rename(folder / "moved here")
 
 
 def tool(name):
@@ -86,6 +87,17 @@ class Scenario(unittest.TestCase):
         """Returns the standard output."""
         self.assertEqual(result.returncode, 0, f"{result.args}\n{result.stdout}{result.stderr}")
         return result.stdout
+
+    def compiled(self, wrapper, source, *flags):
+        """The program that an installed wrapper makes of a source."""
+        folder = self.folder()
+        self.succeeds(run(tool(wrapper), "-g", source, *flags, cwd=folder))
+        return folder / "a.out"
+
+    def greets(self, hello):
+        """A build of examples/hello runs under the installed launcher."""
+        lines = self.succeeds(run(tool("mpiexec"), "-n", 2, hello)).splitlines()
+        self.assertEqual(sorted(lines), ["hello from rank 0 of 2", "hello from rank 1 of 2"])
 
     def fails(self, result, code, *phrases):
         """It ended with `code` (None for any but 0), and its standard error has each phrase."""

@@ -1,0 +1,1 @@
+toolchain_tests += files('course.py', 'unit_tests.py')

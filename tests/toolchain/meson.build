@@ -1,0 +1,1 @@
+toolchain_tests += files('build_systems.py', 'cluster.py', 'from_source.py', 'wrappers.py')
