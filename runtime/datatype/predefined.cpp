@@ -48,7 +48,7 @@ void define_c_types() {
   define_element(NAMED(MPI_UNSIGNED), Format::uint32, 4);
   define_element(NAMED(MPI_LONG), Format::int64, 8, 4);
   define_element(NAMED(MPI_UNSIGNED_LONG), Format::uint64, 8, 4);
-  define_element(NAMED(MPI_LONG_LONG), Format::int64, 8);
+  define_element(NAMED(MPI_LONG_LONG_INT), Format::int64, 8);
   define_element(NAMED(MPI_UNSIGNED_LONG_LONG), Format::uint64, 8);
   define_element(NAMED(MPI_INT8_T), Format::int8, 1);
   define_element(NAMED(MPI_UINT8_T), Format::uint8, 1);
@@ -66,7 +66,7 @@ void define_c_types() {
   define_element(NAMED(MPI_FLOAT), Format::float32, 4);
   define_element(NAMED(MPI_DOUBLE), Format::float64, 8);
   define_element(NAMED(MPI_LONG_DOUBLE), Format::long_double, 16);
-  define_element(NAMED(MPI_C_FLOAT_COMPLEX), Format::complex_float32, 8);
+  define_element(NAMED(MPI_C_COMPLEX), Format::complex_float32, 8);
   define_element(NAMED(MPI_C_DOUBLE_COMPLEX), Format::complex_float64, 16);
   define_element(NAMED(MPI_C_LONG_DOUBLE_COMPLEX), Format::complex_long_double, 32);
   define_element(NAMED(MPI_CXX_FLOAT_COMPLEX), Format::complex_float32, 8);

@@ -3,6 +3,7 @@
 #include <array>
 #include <climits>
 #include <cstring>
+#include <string>
 #include <vector>
 
 #include "support/ranks.hpp"
@@ -37,6 +38,15 @@ Bytes external_form(Value value, MPI_Datatype type) {
   MPI_Unpack_external("external32", bytes.data(), size, &position, &back, 1, type);
   CHECK(back == value);
   return bytes;
+}
+
+TEST_CASE("a type with two names goes by the first that the standard gives") {
+  std::array<char, MPI_MAX_OBJECT_NAME> name{};
+  int length = 0;
+  MPI_Type_get_name(MPI_C_FLOAT_COMPLEX, name.data(), &length);
+  CHECK(std::string(name.data(), length) == "MPI_C_COMPLEX");
+  MPI_Type_get_name(MPI_LONG_LONG, name.data(), &length);
+  CHECK(std::string(name.data(), length) == "MPI_LONG_LONG_INT");
 }
 
 TEST_CASE("contents give back the constructor's arguments, in the form that it was called") {
