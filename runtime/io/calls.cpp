@@ -1,9 +1,9 @@
 #include "io/calls.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 #include "collective/calls.hpp"
-#include "io/agreement.hpp"
 #include "io/collective_access.hpp"
 #include "message/progress.hpp"
 
@@ -24,15 +24,31 @@ void place_access(Access& access, Pointer pointer, const FilePlace& place) {
   }
 }
 
+Count etypes_or_none(const View& view, const Buffer& data) {
+  try {
+    return view.size_in_file(data) / view.unit();
+  } catch (const Error&) {
+    return 0;  // The access fails in the same way, and tells all ranks.
+  }
+}
+
 /// Collective: moves the shared pointer past the data of all ranks, and returns this rank's offset.
 Count take_turn(File& file, const Buffer& data) {
-  Count etypes = 0;
-  together(*file.comm, [&] { etypes = file.view.size_in_file(data) / file.view.unit(); });
-  const std::vector<Count> all = allgather_value(etypes, *file.comm);
-  const Count start = by_first_rank(*file.comm, [&] {
-    return file.shared().pointer.fetch_add(std::accumulate(all.begin(), all.end(), Count{0}));
-  });
-  return std::accumulate(all.begin(), all.begin() + file.comm->rank(), start);
+  struct Turn {
+    Count etypes;
+    Count pointer;
+  };
+  std::atomic<Count>& pointer = file.shared().pointer;
+  const auto turns = allgather_value(Turn{etypes_or_none(file.view, data), pointer}, *file.comm);
+  // The pointer only grows here, and the last rank to come saw what every earlier access left.
+  Count start = std::ranges::max(turns, {}, &Turn::pointer).pointer;
+  const auto offset_after = [&](int ranks) {
+    const auto add = [](Count sum, Turn turn) { return checked_sum(sum, turn.etypes); };
+    return std::accumulate(turns.begin(), turns.begin() + ranks, start, add);
+  };
+  const Count offset = offset_after(file.comm->rank());
+  pointer.compare_exchange_strong(start, offset_after(file.comm->size()));  // Only one rank does.
+  return offset;
 }
 
 }  // namespace

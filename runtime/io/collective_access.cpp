@@ -36,11 +36,19 @@ void write_marked(const Descriptor& file, const Stage& stage, Count offset, Coun
     const void* found = std::memchr(stage.marks.data() + from, mark, length - from);
     return found != nullptr ? static_cast<const std::byte*>(found) - stage.marks.data() : length;
   };
-  for (Count first = next(1, 0); first < length;) {
-    const Count end = next(0, first);
-    file.write(offset + first, end - first, &stage.data[first]);
-    first = next(1, end);
-  }
+  const auto for_each_marked_run = [&](auto visit) {
+    for (Count first = next(1, 0); first < length;) {
+      const Count end = next(0, first);
+      visit(first, end);
+      first = next(1, end);
+    }
+  };
+  Count runs = 0;
+  for_each_marked_run([&](Count /*first*/, Count /*end*/) { ++runs; });
+  const RunWriter writer(file, {offset, offset + length}, runs, stage.data[length - 1]);
+  for_each_marked_run([&](Count first, Count end) {
+    writer.write(offset + first, end - first, &stage.data[first]);
+  });
 }
 
 /// In each round's tally, `least` is the offset of the first byte that is still to be written.
@@ -95,17 +103,17 @@ class CollectiveAccess final : public Request {
 
   [[nodiscard]] bool wants_merging() const {
     const Region& region = access_->region();
-    return file_.view.run_length() < shortest_direct_run && region.length > 0 &&
-           region.is_ascending && file_.comm->size() > 1 && !file_.is_atomic &&
-           file_.hints.says("collective_buffering");
+    return region.run_length < shortest_direct_run && region.length > 0 && region.is_ascending &&
+           file_.comm->size() > 1 && !file_.is_atomic && file_.hints.says("collective_buffering");
   }
 
   void offer_for_merging() {
     const Region& region = access_->region();
     Tally& own = agreement_.own;
     merged_bytes_ = region.length;
-    own.least = region.offset_of(0);
-    own.most = region.offset_of(region.length - 1) + 1;
+    const Bounds stretch = region.stretch_of(0, region.length);
+    own.least = stretch.lower;
+    own.most = stretch.upper;
     own.sum = own.most - own.least;
   }
 

@@ -2,9 +2,11 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <boost/interprocess/file_mapping.hpp>
 #include <cerrno>
 #include <utility>
 
@@ -95,6 +97,24 @@ void Descriptor::write(Count offset, Count length, const std::byte* in) const {
   for (Count done = 0; done < length;) {
     done += checked_call("write to", path_,
                          [&] { return pwrite(number_, in + done, length - done, offset + done); });
+  }
+}
+
+std::optional<Mapping> Descriptor::map(Count offset, Count length) const {
+  namespace ipc = boost::interprocess;
+  try {
+    // Opened anew, as a mapping needs the right to read, which this descriptor may lack.
+    const ipc::file_mapping file(text("/proc/self/fd/", number_).c_str(), ipc::read_write);
+    Mapping mapping(file, ipc::read_write, offset, length);
+    // This fails where a store would raise SIGBUS.
+    const Count into_page = offset % Count(Mapping::get_page_size());
+    std::byte* first_page = displaced(mapping.get_address(), -into_page);
+    if (madvise(first_page, into_page + length, MADV_POPULATE_WRITE) != 0) {
+      return std::nullopt;
+    }
+    return mapping;
+  } catch (const ipc::interprocess_exception&) {
+    return std::nullopt;
   }
 }
 

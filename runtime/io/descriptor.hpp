@@ -3,11 +3,15 @@
 
 #include <sys/types.h>
 
+#include <boost/interprocess/mapped_region.hpp>
+#include <optional>
 #include <string>
 
 #include "base/counts.hpp"
 
 namespace minimpi {
+
+using Mapping = boost::interprocess::mapped_region;
 
 class Descriptor {
  public:
@@ -22,6 +26,10 @@ class Descriptor {
   /// Returns how many bytes there were: fewer only at the end of the file.
   Count read(Count offset, Count length, std::byte* out) const;
   void write(Count offset, Count length, const std::byte* in) const;
+
+  /// Those bytes of the file as memory, with room on the disk for all of them. Empty if the system
+  /// cannot do that: for a device, a file that may not be read, or a full disk.
+  [[nodiscard]] std::optional<Mapping> map(Count offset, Count length) const;
 
   [[nodiscard]] Count size() const;
   void resize(Count size) const;

@@ -9,6 +9,9 @@ namespace {
 constexpr Count file_piece_bytes = 256 << 10;
 /// To read a gap of this size costs about as much as one more system call.
 constexpr Count widest_sieved_gap = 4096;
+/// To map a stretch costs as much as this many writes, and one more for every so many bytes of it.
+constexpr Count writes_per_mapping = 32;
+constexpr Count mapped_bytes_per_write = 1024;
 
 /// Reads runs that lie close together with one call, and picks them out.
 class Sieve {
@@ -93,12 +96,37 @@ Count read_region(const Descriptor& file, const Region& region, const Buffer& da
 }
 
 void write_region(const Descriptor& file, const Region& region, const Buffer& data) {
-  for_each_packed_piece(data, 0, region.length, [&](Count first, Count bytes, std::byte* next) {
+  const auto write_piece = [&](Count first, Count bytes, std::byte* next) {
+    const Count runs = region.is_ascending ? bytes / region.run_length : 0;
+    const Bounds stretch = runs > 0 ? region.stretch_of(first, bytes) : Bounds{};
+    const RunWriter writer(file, stretch, runs, next[bytes - 1]);
     region.for_each_run(first, bytes, [&](Count offset, Count length) {
-      file.write(offset, length, next);
+      writer.write(offset, length, next);
       next += length;
     });
-  });
+  };
+  // Short runs go piece by piece, so that little of the file is mapped at a time.
+  const Count most = region.run_length < mapped_bytes_per_write ? file_piece_bytes : region.length;
+  for (Count first = 0; first < region.length; first += most) {
+    for_each_packed_piece(data, first, std::min(most, region.length - first), write_piece);
+  }
+}
+
+RunWriter::RunWriter(const Descriptor& file, Bounds stretch, Count runs, std::byte last_byte)
+    : file_(file), start_(stretch.lower) {
+  const Count length = stretch.upper - stretch.lower;
+  if (runs > writes_per_mapping + length / mapped_bytes_per_write) {
+    file.write(stretch.upper - 1, 1, &last_byte);  // Only what is within the file can be mapped.
+    pages_ = file.map(start_, length);
+  }
+}
+
+void RunWriter::write(Count offset, Count length, const std::byte* in) const {
+  if (pages_) {
+    std::memcpy(displaced(pages_->get_address(), offset - start_), in, length);
+  } else {
+    file_.write(offset, length, in);
+  }
 }
 
 void for_each_packed_piece(const Buffer& data, Count first, Count length,

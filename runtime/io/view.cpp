@@ -133,7 +133,7 @@ Region View::region(Count offset, Count length) const {
   }
   const bool do_tiles_ascend = first == last || tile_->extent() >= tile_->true_extent();
   return {Buffer(displaced(nullptr, displacement), last + 1, *tile_), start, length,
-          is_tile_ascending_ && do_tiles_ascend};
+          is_tile_ascending_ && do_tiles_ascend, run_length_};
 }
 
 Count View::byte_offset(Count offset) const {

@@ -13,9 +13,15 @@ struct Region {
   Count length = 0;
   /// Whether each byte lies after the one before, as the standard asks of a view that is written.
   bool is_ascending = true;
+  /// The mean length of the view's runs; the largest Count if it has no gaps.
+  Count run_length = std::numeric_limits<Count>::max();
 
   /// The offset in the file of the region's byte `index`.
   [[nodiscard]] Count offset_of(Count index) const;
+  /// Where in the file a part of an ascending region starts and ends.
+  [[nodiscard]] Bounds stretch_of(Count first, Count bytes) const {
+    return {offset_of(first), offset_of(first + bytes - 1) + 1};
+  }
   /// How many bytes of an ascending region lie before that offset in the file.
   [[nodiscard]] Count bytes_before(Count offset) const;
 
@@ -36,8 +42,6 @@ class View {
 
   /// Offsets count etypes, of this size in the file.
   [[nodiscard]] Count unit() const { return unit_; }
-  /// The mean length of the runs in the file; the largest Count if there are no gaps.
-  [[nodiscard]] Count run_length() const { return run_length_; }
 
   /// Fails if the region would reach outside a file.
   [[nodiscard]] Region region(Count offset, Count length) const;

@@ -1,4 +1,5 @@
-// What goes wrong with files. The program's own pwrite stands in for a troubled disk.
+// What goes wrong with files. Our own pwrite and madvise stand in for a troubled disk.
+#include <sys/mman.h>
 #include <sys/syscall.h>
 
 #include <cerrno>
@@ -12,6 +13,7 @@ struct Disk {
   /// It is full after this many.
   int last_write = INT32_MAX;
   bool is_halting = false;
+  bool refuses_mappings = false;
 };
 
 Disk disk;
@@ -42,6 +44,45 @@ extern "C" ssize_t pwrite(int file, const void* data, size_t length, off_t offse
     return -1;
   }
   return syscall(SYS_pwrite64, file, data, disk.is_halting ? (length + 1) / 2 : length, offset);
+}
+
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
+extern "C" int madvise(void* start, size_t length, int advice) noexcept {
+  if (advice == MADV_POPULATE_WRITE && disk.refuses_mappings) {
+    errno = EFAULT;
+    return -1;
+  }
+  return int(syscall(SYS_madvise, start, length, advice));
+}
+
+TEST_CASE("ranks that write between each other's bytes, each on its own, lose none") {
+  constexpr int length = 3000;
+  const std::string own(length, char('a' + world_rank()));
+  std::string expected;
+  for (int index = 0; index < length * world_size(); ++index) {
+    expected += char('a' + index % world_size());
+  }
+  for (const bool refuses_mappings : {false, true}) {
+    const ScratchFile file("", MPI_MODE_WRONLY | MPI_MODE_DELETE_ON_CLOSE);
+    file.interleave(1);
+    disk = {.refuses_mappings = refuses_mappings};
+    for (int part = 0; part < 10; ++part) {
+      MPI_File_write(file.handle, own.data(), length / 10, MPI_BYTE, MPI_STATUS_IGNORE);
+    }
+    disk = {};
+    CHECK((file.contents() == expected));
+  }
+}
+
+TEST_CASE("a disk without room for the gaps gives an error, not a signal") {
+  const ScratchFile file;
+  MPI_File_set_errhandler(file.handle, MPI_ERRORS_RETURN);
+  MPI_Datatype alternate = MPI_DATATYPE_NULL;
+  MPI_Type_vector(1 << 20, 1, 2, MPI_BYTE, &alternate);
+  file.set_view(0, MPI_BYTE, alternate);
+  disk = {.last_write = 1, .refuses_mappings = true};
+  CHECK(class_of(write_megabyte(file)) == MPI_ERR_NO_SPACE);
+  disk = {};
 }
 
 TEST_CASE("interleaved collective writes are merged") {
