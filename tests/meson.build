@@ -4,6 +4,8 @@
 #   unit_tests += {'name': {'sources': files(...)}}
 # doctest cases on MPI's interface, on real ranks (see support/ranks.hpp):
 #   rank_tests += {'name': {'sources': files(...), 'ranks': [1, 2, 5]}}
+# MPI_TEST_CASEs, which start their own ranks, and can expect an error or a deadlock:
+#   job_tests += {'name': {'sources': files(...)}}
 # A C, C++ or Fortran program that is right if it exits with 0. Without ranks, it is only built,
 # for scenarios to run:
 #   program_tests += {'name': {'sources': files(...), 'ranks': [3]}}
@@ -17,22 +19,10 @@
 # The suite 'threads' also runs under ThreadSanitizer.
 unit_tests = {}
 rank_tests = {}
+job_tests = {}
 program_tests = {}
 scenario_tests = []
 toolchain_tests = []
-
-foreach folder : [
-  'cases',
-  'datatype',
-  'examples',
-  'fortran',
-  'io',
-  'launcher',
-  'reduce',
-  'toolchain',
-]
-  subdir(folder)
-endforeach
 
 test_includes = include_directories('.')
 doctest_main = static_library(
@@ -42,14 +32,13 @@ doctest_main = static_library(
   override_options: 'optimization=0',
   build_by_default: false,
 )
-unit_dep = declare_dependency(
+main_dep = declare_dependency(
   link_with: static_library(
     'unit_main',
     'support/unit_main.cpp',
     dependencies: doctest,
     build_by_default: false,
   ),
-  dependencies: runtime_dep,
 )
 ranks_dep = declare_dependency(
   link_with: static_library(
@@ -67,10 +56,26 @@ doctest_dep = declare_dependency(
 )
 common_deps = [dependency('threads'), cpp.find_library('m')]
 
+foreach folder : [
+  'cases',
+  'datatype',
+  'examples',
+  'fortran',
+  'frameworks',
+  'io',
+  'launcher',
+  'reduce',
+  'toolchain',
+  'trace',
+]
+  subdir(folder)
+endforeach
+
 # Optimising doctest's macros takes far longer than it saves.
 kinds = [
-  ['unit', unit_tests, [unit_dep, doctest_dep], ['optimization=0']],
+  ['unit', unit_tests, [main_dep, runtime_dep, doctest_dep], ['optimization=0']],
   ['ranks', rank_tests, [ranks_dep, doctest_dep], ['optimization=0']],
+  ['jobs', job_tests, [main_dep, mpi_dep, doctest_dep], ['optimization=0']],
   ['programs', program_tests, [mpi_dep], ['optimization=0', 'debug=true']],
 ]
 scenario_programs = []
@@ -92,8 +97,8 @@ foreach kind : kinds
       'timeout': entry.get('timeout', 120),
       'env': entry.get('env', []),
     }
-    if kind[0] == 'unit'
-      test(name, program, kwargs: settings)
+    if kind[0] in ['unit', 'jobs']
+      test(name, program, depends: mpiexec, kwargs: settings)
     elif 'ranks' not in entry
       scenario_programs += program
     endif
