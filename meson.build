@@ -55,9 +55,9 @@ foreach name : ['minimpi', 'minimpi-fort', 'mpi', 'mpi-c', 'mpi-cxx', 'mpi-fort'
       name: name,
       description: 'minimpi, a small MPI 5.0 for one machine',
       libraries: [
+        '-Wl,--enable-new-dtags',  # Beside the next -Wl, pkgconf would garble a path with spaces.
         '-L${libdir}',
         '-Wl,-rpath,${libdir}',
-        '-Wl,--enable-new-dtags',
         is_fortran ? ['-lmpifort_abi', '-lmpi_abi'] : '-lmpi_abi',
       ],
       extra_cflags: is_fortran ? fortran_user_args : [],

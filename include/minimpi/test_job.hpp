@@ -182,7 +182,7 @@ struct Result {
   std::string warnings;
 
   /// "on ranks 0, 2 of 3"
-  std::string origin_of(const Event& event) const {  // NOLINT(*-nodiscard)
+  std::string origin_of(const Event& event) const {
     if (size > 1 && event.ranks.size() == static_cast<std::size_t>(size)) {
       return "on all " + std::to_string(size) + " ranks";
     }
@@ -202,10 +202,8 @@ class ScratchFile {
   ScratchFile& operator=(const ScratchFile&) = delete;
   ~ScratchFile() { close(number_); }
 
-  std::string number() const { return std::to_string(number_); }  // NOLINT(*-nodiscard)
-  std::string contents() const {
-    return read_file("/proc/self/fd/" + number());
-  }  // NOLINT(*-nodiscard)
+  std::string number() const { return std::to_string(number_); }
+  std::string contents() const { return read_file("/proc/self/fd/" + number()); }
 
  private:
   int number_;
@@ -301,7 +299,8 @@ inline void judge(Result& result, const Settings& settings, int exit_code, std::
     result.problem =
         world + ", the job ended with code " + std::to_string(exit_code) + "\n" + report;
   } else if (finished != result.size) {
-    result.problem = world + ", only " + std::to_string(finished) + " reached the end of the case";
+    result.problem =
+        world + ", only " + std::to_string(finished) + " reached the end of the case\n" + report;
   } else {
     result.warnings = report;
   }

@@ -34,7 +34,9 @@ class Keys(Scenario):
     def test_ctrl_backslash_says_where_the_ranks_are(self):
         def shows_the_broadcast():
             self.terminal.type("\x1c")
-            self.terminal.expect("where the ranks are now\n +rank 0 +sleeping, or waiting for input")
+            self.terminal.expect(
+                "where the ranks are now\n +rank 0 +sleeping, or waiting for input"
+            )
             others = self.terminal.expect(r"ranks? (2|1-2) .*\n")[0]
             return "1-2" in others and site("launcher/talk.c", "the broadcast") in others
 

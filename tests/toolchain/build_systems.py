@@ -10,9 +10,11 @@ CMAKE_PROJECT = """
 cmake_minimum_required(VERSION 3.20)
 project(user C CXX Fortran)
 find_package(MPI 5.0 REQUIRED)
-if(NOT (MPI_Fortran_HAVE_F77_HEADER AND MPI_Fortran_HAVE_F90_MODULE AND MPI_Fortran_HAVE_F08_MODULE))
-  message(FATAL_ERROR "a Fortran interface is missing")
-endif()
+foreach(interface F77_HEADER F90_MODULE F08_MODULE)
+  if(NOT MPI_Fortran_HAVE_${interface})
+    message(FATAL_ERROR "${interface} is missing")
+  endif()
+endforeach()
 set(languages C CXX Fortran)
 set(suffixes c cpp f90)
 foreach(language suffix IN ZIP_LISTS languages suffixes)
@@ -48,7 +50,9 @@ class BuildSystems(Scenario):
     def test_cmake(self):
         (self.project / "CMakeLists.txt").write_text(CMAKE_PROJECT)
         self.step("cmake", "-B", "build", "-G", "Ninja", f"-DMPI_HOME={installed()}")
-        self.assertEqual((self.project / "build/launcher").read_text(), f"{installed()}/bin/mpiexec")
+        self.assertEqual(
+            (self.project / "build/launcher").read_text(), f"{installed()}/bin/mpiexec"
+        )
         self.build_and_greet()
 
     def test_meson(self):

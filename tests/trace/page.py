@@ -60,5 +60,7 @@ class Page(Scenario):
     def test_drawing_does_not_grow_with_the_calls(self):
         seen = self.look("-n", 2, "--trace-limit", 32, TRACED, "bounce", 200000)
         self.assertIn("limit of 32 MiB", seen["cut"])
-        self.assertGreater(int(re.search(r"([\d,]+) calls", seen["totals"])[1].replace(",", "")), 1e5)
+        self.assertGreater(
+            int(re.search(r"([\d,]+) calls", seen["totals"])[1].replace(",", "")), 1e5
+        )
         self.assertLess(seen["rectangles"], 5000)

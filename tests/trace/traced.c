@@ -5,7 +5,7 @@
 
 static int numbers[1 << 16];
 
-/* Each rank sends 100 ints more than the one before it. Rank 2 is late for the sum. */
+/* Each rank sends 100 ints more than the one before it. Rank 2 is late for the allreduce. */
 static void ring_and_sum(MPI_Comm comm) {
   static int received[1 << 16];
   const int left = (rank + size - 1) % size;
