@@ -55,7 +55,8 @@ constexpr auto flags = std::to_array<Flag>({
     {"version V", "", "print the version"},
     // These mean nothing on one machine, or are what happens anyway.
     {"oversubscribe allow-run-as-root use-hwthread-cpus genvall envall quiet q", "", nullptr},
-    {"map-by rank-by launcher bootstrap iface prefix genvlist envlist", "VALUE", nullptr},
+    {"report-bindings display-map bynode byslot noprefix", "", nullptr},
+    {"display map-by rank-by launcher bootstrap iface prefix genvlist envlist", "VALUE", nullptr},
     {"mca gmca omca prtemca pmixmca", "NAME VALUE", nullptr},
 });
 

@@ -22,7 +22,7 @@ from pathlib import Path
 from statistics import median
 
 from figures import OURS, Batch, summarize
-from rows import ROWS
+from rows import OURS_ONLY, ROWS
 
 HERE = Path(__file__).resolve().parent
 CORES = sorted(os.sched_getaffinity(0))
@@ -99,6 +99,9 @@ def build(libraries, rows, folder):
         mpifort = libraries[0].compiler[0].removesuffix("mpicc") + "mpifort"
         source = HERE / "sum_allreduce.f90"
         subprocess.run([mpifort, "-O2", source, "-o", "fortran"], cwd=folder, check=True)
+    if any(row.case == "unit-test" for row in rows):
+        mpicxx = libraries[0].compiler[0].removesuffix("mpicc") + "mpicxx"
+        subprocess.run([mpicxx, HERE / "unit_test.cpp", "-o", folder / "unit-test"], check=True)
     (folder / "line").write_bytes(bytes(4096))
 
 
@@ -169,9 +172,28 @@ def run_jobs(command, copies, folder, time_limit):
         return output.read(), milliseconds, succeeded
 
 
+def measure_tool(library, row, folder, time_limit):
+    """One figure, or None."""
+    if row.case == "unit-test":
+        command = [folder / "unit-test"]
+        output, milliseconds, succeeded = run_jobs(command, 1, folder, time_limit)
+        return milliseconds / output.count("ran a case") if succeeded else None
+    figures = []
+    for flags in [], ["--trace", "run.html"]:
+        command = [*library.launcher, *flags, folder / library.name, "-", row.argument]
+        output, _, succeeded = run_jobs(command, 1, folder, time_limit)
+        if not succeeded:
+            return None
+        figures.append(float(output.split()[2]))
+    return figures[1] - figures[0]
+
+
 def measure(library, rows, folder, time_limit):
     """Runs rows that can share a job. Returns their batches, and whether the job succeeded."""
     first = rows[0]
+    if first.group == "tools":
+        figure = measure_tool(library, first, folder, time_limit)
+        return ({}, False) if figure is None else ({first: [Batch(figure, 0, 0)]}, True)
     fits = first.ranks * first.jobs <= len(CORES) and not first.is_busy
     # Intel MPI binds by itself, and minimpi is measured as it comes.
     binding = ["--bind-to", "core"] if fits and library.name not in (OURS, "intel") else []
@@ -221,7 +243,7 @@ def run_rounds(libraries, rows, folder, options):
     """Returns {row: {library: batches}}, and whether minimpi always succeeded."""
     results = {row: {library.name: [] for library in libraries} for row in rows}
     all_succeeded = True
-    running = libraries[:1] if rows[0].group == "fortran" else libraries
+    running = libraries[:1] if rows[0].group in OURS_ONLY else libraries
     with busy_cores(rows[0].is_busy):
         for number in range(options.rounds):
             turn = number % max(len(running), 1)

@@ -146,6 +146,17 @@ static double idle(long milliseconds) {
   return 100.0 * (clock() - used) / CLOCKS_PER_SEC / (MPI_Wtime() - start);
 }
 
+/* Microseconds for a call, when a rank sends itself messages. bench.py also runs it traced. */
+static double trace_cost(long calls) {
+  const double start = MPI_Wtime();
+  for (int number = 0, got; number < calls / 2; number++) {
+    MPI_Send(&number, 1, MPI_INT, rank, 0, WORLD);
+    MPI_Recv(&got, 1, MPI_INT, rank, 0, WORLD, MPI_STATUS_IGNORE);
+    require(got == number, "a message to itself");
+  }
+  return (MPI_Wtime() - start) / calls * 1e6;
+}
+
 /* bench.py times the whole job instead. */
 static double launch(long reductions) {
   for (long i = 0; i < reductions; i++) {
@@ -169,6 +180,7 @@ int run_once(const char* name, long size) {
       {"shared-memory", shared_memory},
       {"allreduce-memory", allreduce_memory},
       {"idle", idle},
+      {"trace-cost", trace_cost},
       {"launch", launch},
   };
   for (size_t index = 0; index < sizeof cases / sizeof *cases; index++) {

@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 KIB = 1024
 MIB = 1024 * KIB
-COUNTED = {"unexpected", "flood", "communicators", "churn", "launch", "idle"}
+COUNTED = {"unexpected", "flood", "communicators", "churn", "launch", "idle", "trace-cost"}
+# Groups that measure what only minimpi has.
+OURS_ONLY = {"fortran", "tools"}
 
 
 @dataclass(frozen=True)
@@ -77,6 +79,8 @@ def others():
     yield Row("windows", "fetch-add", 8, aim=1)
     yield Row("files", "write-all", 4 * MIB, aim=1)
     yield Row("fortran", "sum_allreduce", 8, unit="% of C")
+    yield Row("tools", "trace-cost", 200_000, 1, unit="us a call")
+    yield Row("tools", "unit-test", 0, 4, unit="ms a case")
 
     for case, size in ("unexpected", 200_000), ("flood", 20_000), ("communicators", 50_000):
         yield Row("scale", case, size // 10, unit="ms")

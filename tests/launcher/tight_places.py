@@ -73,7 +73,7 @@ class Limits(Scenario):
         self.refused(under("ulimit -v 200000", MPIEXEC, "-n", 200, PLACES, "small"), "ulimit -v")
 
     @unsanitized
-    def test_a_small_job_fits_limits_on_memory_and_file_size(self):
+    def test_a_small_job_fits_a_limit_on_memory(self):
         result = run(*under("ulimit -v 2000000", MPIEXEC, "-n", 4, PLACES, "small"))
         self.assertEqual(self.succeeds(result), "4 ranks agree\n")
 
