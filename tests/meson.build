@@ -57,6 +57,7 @@ doctest_dep = declare_dependency(
 common_deps = [dependency('threads'), cpp.find_library('m')]
 
 foreach folder : [
+  'bench',
   'cases',
   'datatype',
   'examples',

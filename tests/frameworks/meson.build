@@ -6,3 +6,4 @@ if gtest.found()
   program_tests += {'gtest_cases': {'sources': files('gtest_cases.cpp'), 'dependencies': [gtest]}}
 endif
 scenario_tests += files('frameworks.py')
+toolchain_tests += files('switching.py')

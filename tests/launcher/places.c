@@ -68,6 +68,10 @@ int main(int argc, char** argv) {
   start(MPI_THREAD_SINGLE);
   if (is_mode("wait")) {
     wait_long();
+  } else if (is_mode("universe")) {
+    int *room, is_set;
+    MPI_Comm_get_attr(WORLD, MPI_UNIVERSE_SIZE, &room, &is_set);
+    printf("room for %d\n", *room);
   }
   for (int round = 0; round < (is_mode("small") ? 20 : 3); round++) {
     if (round == 1 && (is_mode("deny-later") || (is_mode("deny-one-later") && rank == 1))) {

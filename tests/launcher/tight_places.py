@@ -19,11 +19,23 @@ class TightPlaces(Scenario):
     def agrees(self, result, ranks):
         self.assertEqual(self.succeeds(result), f"{ranks} ranks agree\n")
 
-    def test_no_network_and_no_room_for_files(self):
-        container = ["unshare", "--map-root-user", "--net", "--mount"]
-        container += under("mount -t tmpfs -o size=4k none /dev/shm")
-        if run(*container, "true").returncode != 0:
+    def container(self, setup):
+        command = ["unshare", "--map-root-user", "--net", "--mount", *under(setup)]
+        if run(*command, "true").returncode != 0:
             self.skipTest("needs namespaces")
+        return command
+
+    def test_a_cpu_quota_is_noticed(self):
+        """The kernel does not enforce this one: it is only in the files that the launcher reads."""
+        container = self.container(
+            "mount -t tmpfs none /sys/fs/cgroup && cd /sys/fs/cgroup && mkdir cpu cpu,cpuacct && "
+            "for group in . *; do echo 100000 100000 >$group/cpu.max; done"
+        )
+        self.assertIn("room for 1\n", self.succeeds(run(*container, MPIEXEC, PLACES, "universe")))
+        self.agrees(run(*container, MPIEXEC, "-n", 2, PLACES, "exchange"), 2)
+
+    def test_no_network_and_no_room_for_files(self):
+        container = self.container("mount -t tmpfs -o size=4k none /dev/shm")
         job = [MPIEXEC, "-n", 4, PLACES, "exchange"]
         self.agrees(run(*container, *job, env={"TMPDIR": "/nowhere", "HOME": "/nowhere"}), 4)
 
