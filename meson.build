@@ -19,6 +19,11 @@ if meson.is_subproject()
 endif
 
 cpp = meson.get_compiler('cpp')
+if cpp.get_id() == 'clang'
+  # It warns of the insides of GCC 12's std::stable_sort.
+  add_project_arguments('-Wno-deprecated-declarations', language: 'cpp')
+endif
+
 fs = import('fs')
 python = find_program('python3')
 boost_headers = dependency('boost', include_type: 'system')

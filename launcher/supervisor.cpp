@@ -233,6 +233,7 @@ void Supervisor::serve(Clock::time_point until) {
   }
   if (const std::uint32_t errands = segment_.header().launcher_bell;
       errands != std::exchange(errands_seen_, errands)) {
+    // NOLINTNEXTLINE(modernize-loop-convert): a spawn adds to the roster.
     for (std::size_t index = 0, count = roster_.size(); index < count; ++index) {
       serve_errand(roster_[index]);
     }

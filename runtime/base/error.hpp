@@ -23,6 +23,7 @@ class Error : public std::runtime_error {
 
 /// The message gives the bad value and what is allowed. The guard adds the rank and the call.
 template <class... Parts>
+// NOLINTNEXTLINE(performance-unnecessary-value-param): references would spill hot variables.
 [[noreturn, gnu::cold, gnu::noinline]] void fail(int code, Parts... parts) {
   throw Error(code, text(parts...));
 }

@@ -16,18 +16,18 @@ struct Attribute {
   void* value;
 };
 
-using List = std::vector<Attribute>;
+using AttributeList = std::vector<Attribute>;
 
 /// Few objects have attributes, so they are kept here and not in each object.
-std::unordered_map<const Object*, List>& lists() {
-  static auto* const all = new std::unordered_map<const Object*, List>;
+std::unordered_map<const Object*, AttributeList>& lists() {
+  static auto* const all = new std::unordered_map<const Object*, AttributeList>;
   return *all;
 }
 
 /// A copy, since callbacks may change the list.
-List list_of(const Object* object) {
+AttributeList list_of(const Object* object) {
   const auto found = lists().find(object);
-  return found != lists().end() ? found->second : List{};
+  return found != lists().end() ? found->second : AttributeList{};
 }
 
 Attribute* find_attribute(const Object* object, int keyval) {
@@ -125,7 +125,7 @@ void Attributes::erase(int keyval) const {
         key->on_delete(as_handle<void*>(object_->handle()), keyval, found->value, key->state),
         "delete");
   }
-  List& list = lists()[object_];
+  AttributeList& list = lists()[object_];
   if (std::erase_if(list, [&](const Attribute& each) { return each.keyval == keyval; }) > 0) {
     handles.retire(*key);
   }

@@ -19,9 +19,9 @@ int& last_used_error_class();
 int error_class(int code);
 std::string error_string(int code);
 int add_error_class();
-int add_error_code(int error_class);
+int add_error_code(int its_class);
 void add_error_string(int code, const std::string& words);
-void remove_error_class(int error_class);
+void remove_error_class(int its_class);
 void remove_error_code(int code);
 void remove_error_string(int code);
 
