@@ -79,6 +79,8 @@ class Call {
   [[nodiscard]] std::string_view name() const { return function_name(signature_); }
   [[nodiscard]] std::vector<Argument> arguments() const;
   [[nodiscard]] std::intptr_t value(int position) const { return values_[position]; }
+  /// The program's own frames lie above this.
+  [[nodiscard]] const void* frame() const { return frame_; }
   /// Whether a callback of the program made this call from inside another.
   [[nodiscard]] bool is_nested() const { return outer_ != nullptr; }
 

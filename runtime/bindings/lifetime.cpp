@@ -60,6 +60,7 @@ void stop_using() {
   if (--users == 0) {
     if (is_observed()) {
       notify(&Observer::on_stop);
+      notify(&Observer::on_stopped);
     }
     is_plain = false;
     job.record->phase = Phase::finalized;

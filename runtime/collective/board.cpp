@@ -49,7 +49,7 @@ Board* open_board(Comm& comm, Count bytes) {
   if (board != nullptr && board->is_open()) [[likely]] {
     return board;
   }
-  if (comm.is_inter() || comm.size() == 1 || is_checked()) {
+  if (comm.is_inter() || comm.size() == 1 || is_checked() || job.header->settings.is_seeded) {
     return nullptr;
   }
   if (board == nullptr) {

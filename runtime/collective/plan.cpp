@@ -173,6 +173,9 @@ void Plan::explain(WaitReport& report) const {
     for (const Ref<Request>& part : parts) {
       if (part->is_pending()) {
         report.needs(static_cast<const Transfer&>(*part).peer().process());
+        if (const auto* send = dynamic_cast<const Send*>(part.get())) {
+          send->explain(report);
+        }
       }
     }
   }

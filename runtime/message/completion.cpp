@@ -100,7 +100,7 @@ class Requests {
     if (!has_active_) {
       write_empty(status);
     } else if (reach_one()) {
-      index = first_complete_;
+      index = is_observed() ? choose_complete() : first_complete_;
       conclude_one(manner_, handles_[index], status);
     } else {
       flag = 0;
@@ -129,6 +129,13 @@ class Requests {
   [[nodiscard]] bool is_complete(int index) const {
     const Request* request = active_request(handles_[index]);
     return request != nullptr && request->is_complete();
+  }
+
+  [[nodiscard]] int choose_complete() const {
+    std::vector<int> complete;
+    std::ranges::copy_if(std::views::iota(0, size()), std::back_inserter(complete),
+                         [&](int index) { return is_complete(index); });
+    return complete[choose(static_cast<int>(complete.size()))];
   }
 
   template <class Done>

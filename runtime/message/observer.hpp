@@ -27,6 +27,8 @@ class Observer {
   /// MPI_Init or MPI_Session_init is done; the last of them is no longer in force.
   virtual void on_start() {}
   virtual void on_stop() {}
+  /// Every observer has heard on_stop().
+  virtual void on_stopped() {}
 
   /// A call of the program begins, or ends with an error code.
   virtual void on_call(const Call& /*call*/) {}
@@ -34,6 +36,13 @@ class Observer {
 
   /// The current call cannot go on yet.
   virtual void on_wait() {}
+  /// It has turned its bell drowsy and found no work; and later, the bell was rung.
+  virtual void on_sleep() {}
+  virtual void on_wake() {}
+  /// The standard allows any of several outcomes here. `chosen` starts as 0.
+  virtual void on_choice(int /*options*/, int& /*chosen*/) {}
+  /// Another process's observer has sent these words.
+  virtual void on_remark(const std::string& /*words*/) {}
 
   /// A send is about to leave, and may still be made synchronous.
   virtual void on_send(Send& /*send*/) {}
@@ -73,6 +82,15 @@ template <class Hook, class... Arguments>
   for (Observer* observer = first_observer; observer != nullptr; observer = observer->next) {
     (observer->*hook)(arguments...);
   }
+}
+
+/// 0, unless a seed picks another number below `options`.
+inline int choose(int options) {
+  int chosen = 0;
+  if (is_observed()) [[unlikely]] {
+    notify(&Observer::on_choice, options, chosen);
+  }
+  return chosen;
 }
 
 }  // namespace minimpi

@@ -54,6 +54,13 @@ void Outbox::post(int process, Outgoing outgoing) {
   }
 }
 
+void Outbox::post_words(int process, PacketKind kind, std::string words) {
+  Packet packet{};
+  packet.kind = kind;
+  const Count bytes = std::ssize(words);
+  post(process, {packet, nullptr, 0, bytes, std::move(words)});
+}
+
 bool Outbox::flush() {
   const std::uint64_t before = packets_emitted_;
   for (auto entry = backlog_.begin(); entry != backlog_.end();) {

@@ -38,7 +38,7 @@ struct Outgoing {
   Send* send = nullptr;
   Count first = 0;
   Count end = 0;
-  /// What an annotation carries.
+  /// What an annotation or a remark carries.
   std::string words = {};
 };
 
@@ -66,6 +66,9 @@ class Outbox {
 
   /// Calls Send::account for the data once it has left.
   void post(int process, Outgoing outgoing);
+
+  /// An annotation or a remark, which must fit one cell.
+  void post_words(int process, PacketKind kind, std::string words);
 
   [[nodiscard]] bool has_backlog() const { return !backlog_.empty(); }
   /// Whether anything left.

@@ -36,6 +36,8 @@ enum class PacketKind : std::uint8_t {
   retracted,
   /// What an observer has to say about the next message.
   annotation,
+  /// The same, but about no message.
+  remark,
 };
 
 constexpr Count tiny_limit = 32;
@@ -90,7 +92,7 @@ struct Packet {
     return kind == PacketKind::tiny ? tiny_bytes : details.bytes;
   }
   [[nodiscard]] bool has_cell() const {
-    return kind == PacketKind::eager || kind == PacketKind::data || kind == PacketKind::annotation;
+    return kind == PacketKind::eager || kind == PacketKind::data || kind >= PacketKind::annotation;
   }
 };
 

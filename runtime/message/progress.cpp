@@ -55,6 +55,20 @@ void report_if_alone(const Call& call) {
   }
 }
 
+void sleep_until_rung(Sleep& sleep, const Explanation& explain) {
+  if (sleep.until_rung(long_sleep) || job.mailbox->bell != sleep.bell()) {
+    return;
+  }
+  Sleeper sleeper;
+  sleeper.call = &Call::current();
+  sleeper.explain = &explain;
+  sleeper.bell = sleep.bell();
+  sleepers().push_back(sleeper);
+  write_note(sleep.bell());
+  report_if_alone(*sleeper.call);
+  sleep.until_rung(std::nullopt);
+}
+
 }  // namespace
 
 void sleep_unless(const Condition& is_done, const Explanation& explain) {
@@ -71,21 +85,17 @@ void sleep_unless(const Condition& is_done, const Explanation& explain) {
     sched_yield();  // A sender was interrupted in the middle of a packet.
     return;
   }
-  if (sleep.until_rung(long_sleep) || job.mailbox->bell != sleep.bell()) {
-    return;
+  if (is_observed()) {
+    notify(&Observer::on_sleep);
   }
-  Sleeper sleeper;
-  sleeper.call = &Call::current();
-  sleeper.explain = &explain;
-  sleeper.bell = sleep.bell();
-  sleepers().push_back(sleeper);
-  write_note(sleep.bell());
-  report_if_alone(*sleeper.call);
-  sleep.until_rung(std::nullopt);
+  sleep_until_rung(sleep, explain);
+  if (is_observed()) {
+    notify(&Observer::on_wake);
+  }
 }
 
 void give_way() {
-  if (is_polling_idly() && !yield_core()) {
+  if (!job.header->settings.is_seeded && is_polling_idly() && !yield_core()) {
     Sleep sleep;
     if (transport->is_idle()) {
       sleep.until_rung(nap);

@@ -62,6 +62,9 @@ void give_way();
 /// The same as wait_until, for a call that must not block.
 template <class Done>
 bool poll(Done is_done) {
+  if (choose(4) == 1) [[unlikely]] {
+    return is_done();  // As if what is in the inbox were still on its way.
+  }
   // The bound keeps a stream of other messages from holding the call up.
   for (std::uint64_t steps = 0; !is_done(); ++steps) {
     if (steps == inbox_slots || !transport->advance()) {

@@ -11,7 +11,8 @@ namespace {
 
 bool& is_attach_possible() {
   static bool is_possible = [] {
-    if (std::getenv("MINIMPI_NO_ATTACH") != nullptr) {
+    // A seed must give the same execution on a machine that denies it.
+    if (std::getenv("MINIMPI_NO_ATTACH") != nullptr || job.header->settings.is_seeded) {
       return false;
     }
     // Valgrind cannot see what another process writes, and would call it uninitialised.

@@ -56,6 +56,7 @@ void Transport::handle(const Packet& packet) {
     case PacketKind::eager:
     case PacketKind::data:
     case PacketKind::annotation:
+    case PacketKind::remark:
       handle_cell(packet);
       return;
     case PacketKind::placed:
@@ -91,6 +92,8 @@ void Transport::handle_cell(const Packet& packet) {
   }
   if (packet.kind == PacketKind::annotation) {
     annotations_[packet.sender].assign(reinterpret_cast<const char*>(data), bytes);
+  } else if (packet.kind == PacketKind::remark) {
+    notify(&Observer::on_remark, std::string(reinterpret_cast<const char*>(data), bytes));
   } else if (!is_first && packet.receive != nullptr) {
     packet.receive->store(packet.first, bytes, data);
   } else if (arrival.receive != nullptr) {

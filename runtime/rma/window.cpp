@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "collective/calls.hpp"
+#include "collective/order.hpp"
 #include "construct/calls.hpp"
 #include "objects/attributes.hpp"
 #include "rma/calls.hpp"
@@ -90,7 +91,9 @@ void Window::share_memory(const WindowMember& own, const Info* info) {
   const Count alignment =
       is_allocated(flavor) && !is_contiguous ? std::max<Count>(asked_alignment(info), line_pair) : 1;
   const Count attached_bytes = flavor == MPI_WIN_FLAVOR_DYNAMIC ? sizeof(AttachedMemory) : 0;
-  Count total = comm->size() * (Count{sizeof(WindowControl)} + attached_bytes);
+  const Count notes_offset =
+      round_up(comm->size() * (Count{sizeof(WindowControl)} + attached_bytes), line_pair);
+  Count total = notes_offset + (is_checked() ? comm->size() * note_bytes : 0);
   Count own_offset = 0;
   if (is_allocated(flavor)) {
     // Each process maps the block at another address, and so aligns its part by itself.
@@ -102,6 +105,7 @@ void Window::share_memory(const WindowMember& own, const Info* info) {
     }
   }
   block_.emplace(reserve_together(total, *comm), total, comm->size());
+  notes_ = block_->data() + notes_offset;
 
   std::byte* const zero = is_allocated(flavor) ? block_->data() : nullptr;
   const Count own_address = is_allocated(flavor)

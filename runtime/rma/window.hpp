@@ -63,6 +63,9 @@ class Window : public Scope {
   [[nodiscard]] AttachedMemory& attached(int rank) const {
     return reinterpret_cast<AttachedMemory*>(&control(comm->size()))[rank];
   }
+  /// Only under `mpiexec --check`: shared memory for what the checker notes about a rank.
+  static constexpr Count note_bytes = 64 << 10;
+  [[nodiscard]] std::byte* notes(int rank) const { return notes_ + rank * note_bytes; }
 
   int flavor;
   Hints hints;
@@ -86,6 +89,7 @@ class Window : public Scope {
   void define_attributes();
 
   std::optional<SharedBlock> block_;
+  std::byte* notes_ = nullptr;
   int classic_unit_ = 1;
 };
 

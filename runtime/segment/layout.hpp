@@ -104,7 +104,7 @@ struct Header {
   /// The offset in the file at which the next block starts.
   std::atomic<std::uint64_t> blocks_end;
   std::atomic<int> live_blocks;
-  /// In a seeded job, a hash of all the choices made: equal for equal executions.
+  /// In a seeded job, a hash of what the calls returned: equal for equal executions.
   std::atomic<std::uint64_t> execution_hash;
   /// The offset in the file of the Trace; see trace.hpp.
   std::uint64_t trace_place;

@@ -71,6 +71,9 @@ bool yield_core() {
 }
 
 bool Waiter::yield() {
+  if (job.header->settings.is_seeded) {
+    return false;  // No other process runs until this one sleeps.
+  }
   const Clock::time_point now = Clock::now();
   if (yields_until_ == Clock::time_point{}) {
     yields_until_ = now + yield_span;

@@ -1,1 +1,13 @@
-runtime_sources += files('interface.cpp', 'variables.cpp', 'tools.cpp', 'tracer.cpp')
+runtime_sources += files(
+  'check_buffers.cpp',
+  'check_collectives.cpp',
+  'check_leaks.cpp',
+  'check_messages.cpp',
+  'check_windows.cpp',
+  'finding.cpp',
+  'interface.cpp',
+  'scheduler.cpp',
+  'tools.cpp',
+  'tracer.cpp',
+  'variables.cpp',
+)

@@ -2,6 +2,8 @@
 
 #include "message/observer.hpp"
 #include "segment/job.hpp"
+#include "tools/checker.hpp"
+#include "tools/scheduler.hpp"
 #include "tools/tracer.hpp"
 
 namespace minimpi {
@@ -16,6 +18,15 @@ void attach(Observer& observer) {
 void attach_tools() {
   if (job.header->settings.trace_bytes > 0) {
     attach(make_tracer());
+  }
+  if (job.header->settings.check != CheckLevel::off) {
+    for (const auto make_checker : {make_leak_checker, make_window_checker, make_buffer_checker,
+                                    make_collective_checker, make_message_checker}) {
+      attach(make_checker());
+    }
+  }
+  if (job.header->settings.is_seeded) {
+    attach(make_scheduler());  // Last, and so the first to hear of a call.
   }
 }
 

@@ -1,0 +1,150 @@
+// Watches the buffers of transfers that are under way, and those of one call, for overlaps and
+// changes.
+#include <algorithm>
+#include <map>
+#include <unordered_map>
+
+#include "message/calls.hpp"
+#include "tools/checker.hpp"
+#include "tools/finding.hpp"
+
+namespace minimpi {
+namespace {
+
+/// `side` is "send" or "recv". None if the arguments are wrong, which the call itself will say.
+std::vector<AddressRange> ranges_of_side(const NamedArguments& arguments, const std::string& side,
+                                         Count repeats) {
+  const std::intptr_t address = arguments.find({side + "buf"}).value_or(0);
+  const Count count = arguments.find({side + "count", "count"}).value_or(0);
+  auto* type = find<Datatype>(arguments.find({side + "type", "datatype"}).value_or(0));
+  if (type == nullptr || !type->is_committed() || count < 0 || count > INT_MAX ||
+      handle_number(address) <= handle_number(MPI_IN_PLACE)) {
+    return {};
+  }
+  return ranges_of({as_handle<void*>(address), count * repeats, *type});
+}
+
+/// Both are in order.
+bool have_overlap(std::span<const AddressRange> left, std::span<const AddressRange> right) {
+  while (!left.empty() && !right.empty() && !left[0].overlaps(right[0])) {
+    auto& earlier = left[0].end <= right[0].start ? left : right;
+    earlier = earlier.subspan(1);
+  }
+  return !left.empty() && !right.empty();
+}
+
+void check_aliasing(const Call& call) {
+  const NamedArguments arguments(call);
+  const std::string_view name = call.name();
+  const auto has = [&](std::string_view part) { return name.find(part) != std::string_view::npos; };
+  const Comm* comm = find<Comm>(arguments.find({"comm"}).value_or(0));
+  if (comm == nullptr || comm->is_inter() || has("eighbor") || (has("xscan") && comm->rank() == 0) ||
+      arguments.find({"root"}).value_or(comm->rank()) != comm->rank() ||
+      arguments.find({"dest"}) == MPI_PROC_NULL || arguments.find({"source"}) == MPI_PROC_NULL) {
+    return;
+  }
+  if (have_overlap(ranges_of_side(arguments, "send", has("catter") || has("lltoall") ? comm->size() : 1),
+                   ranges_of_side(arguments, "recv", has("ather") || has("lltoall") ? comm->size() : 1))) {
+    report_finding("passed ", CallMark::current(), " a send and a receive buffer that overlap",
+                   has("endrecv") ? "\nhint: use two buffers, or MPI_Sendrecv_replace"
+                                  : "\nhint: use two buffers, or MPI_IN_PLACE");
+  }
+}
+
+class BufferChecker final : public Observer {
+ public:
+  void on_call(const Call& call) override {
+    if (std::strstr(call.origin().signature, " recvbuf:") != nullptr) {
+      check_aliasing(call);
+    }
+  }
+
+  void on_send(Send& send) override {
+    if (channel_of(send.peer().context) != Channel::messages) {
+      return;
+    }
+    check_unclaimed(send, ranges_of(send.buffer()));
+    const std::string_view name = function_name(send.origin.signature);
+    if (!send.is_part() && (name.starts_with("MPI_I") || name.ends_with("_init") ||
+                            name.ends_with("_init_c"))) {
+      watched_[&send] = {&send, checksum_of(send.buffer()), {}};
+    }
+  }
+
+  void on_receive(Receive& receive) override {
+    if (channel_of(receive.peer().context) != Channel::messages) {
+      return;
+    }
+    std::vector<AddressRange> ranges = ranges_of(receive.buffer());
+    if (std::ranges::adjacent_find(ranges, &AddressRange::overlaps) != ranges.end()) {
+      report_finding("called ", CallMark::of(receive.origin),
+                     " with a datatype whose elements overlap");
+    } else if (check_unclaimed(receive, ranges) && !receive.is_part()) {
+      for (const AddressRange& range : ranges) {
+        claims_[range.start] = {range.end, receive.origin};
+      }
+      watched_[&receive] = {&receive, std::nullopt, std::move(ranges)};
+    }
+  }
+
+  void on_conclude(Request& request) override {
+    const auto found = watched_.find(&request);
+    if (found == watched_.end()) {
+      return;
+    }
+    const Buffer& buffer = found->second.transfer->buffer();
+    if (buffer.bytes() > 0 && is_on_dead_stack(buffer.dense())) {
+      report_finding("gave ", CallMark::of(request.origin),
+                     " a local variable of a function that returned before ", CallMark::current());
+    } else if (found->second.checksum && found->second.checksum != checksum_of(buffer)) {
+      report_finding("changed the buffer of ", CallMark::of(request.origin), " before ",
+                     CallMark::current(), " completed the send");
+    }
+    on_abandon(request);
+  }
+
+  void on_abandon(Request& request) override {
+    if (const auto entry = watched_.extract(&request)) {
+      for (const AddressRange& range : entry.mapped().claimed) {
+        claims_.erase(range.start);
+      }
+    }
+  }
+
+ private:
+  struct Watched {
+    Ref<Transfer> transfer;
+    std::optional<std::uint64_t> checksum;
+    std::vector<AddressRange> claimed;
+  };
+
+  struct Claimed {
+    std::uintptr_t end;
+    Origin by;
+  };
+
+  bool check_unclaimed(const Transfer& transfer,
+                                     const std::vector<AddressRange>& ranges) {
+    return std::ranges::all_of(ranges, [&](const AddressRange& range) {
+      auto before = claims_.lower_bound(range.end);
+      if (before == claims_.begin() || (--before)->second.end <= range.start) {
+        return true;
+      }
+      report_finding("gave ", CallMark::of(transfer.origin), " a buffer that overlaps that of ",
+                     CallMark::of(before->second.by), ", which has not completed");
+      return false;
+    });
+  }
+
+  std::unordered_map<const Request*, Watched> watched_;
+  /// The memory of pending receives, by its start.
+  std::map<std::uintptr_t, Claimed> claims_;
+};
+
+}  // namespace
+
+Observer& make_buffer_checker() {
+  return *new BufferChecker;
+}
+
+}  // namespace minimpi

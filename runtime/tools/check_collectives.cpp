@@ -1,0 +1,99 @@
+// Each rank tells the next what its Nth collective on a communicator is, and the next compares that
+// with its own. If any two ranks disagree, some pair of neighbours does.
+#include <map>
+#include <set>
+
+#include "message/transport.hpp"
+#include "reduce/op.hpp"
+#include "tools/checker.hpp"
+#include "tools/finding.hpp"
+
+namespace minimpi {
+namespace {
+
+struct CollectiveFacts {
+  Context context;
+  std::uint32_t number;
+  CallMark call;
+  /// "root=0, MPI_SUM, 3 MPI_INT": what must be alike on all ranks.
+  FixedText<160> common;
+};
+
+std::string common_arguments(const Call& call) {
+  const NamedArguments arguments(call);
+  std::string common;
+  if (const std::optional<std::intptr_t> root = arguments.find({"root"})) {
+    common = text(", root=", describe_rank(*root));
+  }
+  if (const Op* op = find<Op>(arguments.find({"op"}).value_or(0))) {
+    common += ", " + (op->is_predefined() ? op->name : "its own operation");
+    auto* type = find<Datatype>(arguments.find({"datatype"}).value_or(0));
+    if (const auto count = arguments.find({"count", "recvcount"}); count && type != nullptr) {
+      common += text(", ", TypeSignature::of({nullptr, *count, *type}));
+    }
+  }
+  return common.empty() ? "" : common.substr(2);
+}
+
+class CollectiveChecker final : public Observer {
+ public:
+  void on_collective(Comm& comm, std::uint32_t number) override {
+    if (comm.is_inter() || comm.size() == 1) {
+      return;
+    }
+    CollectiveFacts ours{comm.context(), number, CallMark::current(), {}};
+    ours.common.assign(common_arguments(Call::current()));
+    transport->outbox.post_words(comm.process_of((comm.rank() + 1) % comm.size()),
+                                 PacketKind::remark, words_of(ours));
+    pair_up(ours);
+  }
+
+  void on_remark(const std::string& words) override { pair_up(value_of<CollectiveFacts>(words)); }
+
+  void on_stop() override {
+    for (const auto& [place, facts] : std::exchange(unpaired_, {})) {
+      if (facts.call.process != job.process && !disordered_.contains(facts.context)) {
+        disordered_.insert(facts.context);
+        report_finding("made no call that matches the ", facts.call, " of rank ", facts.call.process,
+                       "\nhint: every rank of a communicator must make each collective call");
+      }
+    }
+  }
+
+ private:
+  void pair_up(const CollectiveFacts& facts) {
+    const auto [entry, is_first] = unpaired_.try_emplace({facts.context, facts.number}, facts);
+    if (!is_first) {
+      const bool is_ours = facts.call.process == job.process;
+      compare(is_ours ? facts : entry->second, is_ours ? entry->second : facts);
+      unpaired_.erase(entry);
+    }
+  }
+
+  void compare(const CollectiveFacts& ours, const CollectiveFacts& theirs) {
+    if (disordered_.contains(ours.context)) {
+      return;
+    }
+    if (ours.call.function != theirs.call.function) {
+      disordered_.insert(ours.context);
+      report_finding("called ", ours.call, " where rank ", theirs.call.process, " called ",
+                     theirs.call, "\nhint: all ranks must make the same collectives in one order");
+    } else if (ours.common.view() != theirs.common.view()) {
+      report_finding("called ", ours.call, " with ", ours.common.view(), ", but rank ",
+                     theirs.call.process, " called ", theirs.call, " with ", theirs.common.view());
+    }
+  }
+
+  /// Ours or the neighbour's, whichever came first.
+  std::map<std::pair<Context, std::uint32_t>, CollectiveFacts> unpaired_;
+  /// Once calls are out of step, all later ones differ too.
+  std::set<Context> disordered_;
+};
+
+}  // namespace
+
+Observer& make_collective_checker() {
+  return *new CollectiveChecker;
+}
+
+}  // namespace minimpi

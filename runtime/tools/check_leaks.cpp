@@ -1,0 +1,77 @@
+// Finds what the program still holds when MPI ends: requests never completed, objects never freed.
+#include <algorithm>
+#include <unordered_map>
+
+#include "message/receive.hpp"
+#include "tools/checker.hpp"
+#include "tools/finding.hpp"
+
+namespace minimpi {
+namespace {
+
+constexpr std::array<std::string_view, 9> made_kinds{
+    ">comm", ">datatype", ">errhandler", ">file", ">group", ">info", ">message", ">op", ">win"};
+
+class LeakChecker final : public Observer {
+ public:
+  void on_return(const Call& call, int code) override {
+    if (code != MPI_SUCCESS || call.name() == "MPI_Comm_get_parent" ||
+        call.name().starts_with("MPI_Type_create_f90")) {
+      return;
+    }
+    for (const Argument& argument : call.arguments()) {
+      if (std::ranges::count(made_kinds, argument.kind) > 0) {
+        const std::uintptr_t handle = *as_handle<const std::uintptr_t*>(argument.value);
+        made_[handle % HandleTable::capacity] = {handle, call.origin()};
+      }
+    }
+  }
+
+  void on_abandon(Request& request) override {
+    if (dynamic_cast<Receive*>(&request) != nullptr) {
+      warn_of(text("freed the request of ", CallMark::of(request.origin), " in ",
+                   CallMark::current(), ", and so cannot know when the data is there"));
+    }
+  }
+
+  void on_stop() override {
+    handles.for_each([&](const Object& object, Kind kind) {
+      const auto found = made_.find(object.handle() % HandleTable::capacity);
+      if (kind == Kind::request) {
+        report_request(static_cast<const Request&>(object));
+      } else if (found != made_.end() && std::cmp_equal(found->second.handle, object.handle())) {
+        const CallMark maker = CallMark::of(found->second.origin);
+        kind == Kind::message ? report_finding("never received the message of ", maker)
+                              : warn_of(text("never freed the ", noun_of(kind), " from ", maker));
+      }
+    });
+  }
+
+ private:
+  struct Made {
+    std::uintptr_t handle;
+    Origin origin;
+  };
+
+  static void warn_of(const std::string& words) { run_errand(Errand::Kind::leak, 0, words); }
+
+  static void report_request(const Request& request) {
+    if (request.is_inactive()) {
+      warn_of(text("never freed the request from ", CallMark::of(request.origin)));
+    } else {
+      report_finding("never completed the request of ", CallMark::of(request.origin),
+                     "\nhint: each request needs an MPI_Wait, or an MPI_Test that succeeds");
+    }
+  }
+
+  /// By index in the handle table, so that it grows no larger than that.
+  std::unordered_map<std::uintptr_t, Made> made_;
+};
+
+}  // namespace
+
+Observer& make_leak_checker() {
+  return *new LeakChecker;
+}
+
+}  // namespace minimpi

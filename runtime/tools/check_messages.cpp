@@ -1,0 +1,79 @@
+// Compares each message with its receive, and keeps programs from relying on buffering.
+#include "message/calls.hpp"
+#include "tools/checker.hpp"
+#include "tools/finding.hpp"
+#include "tools/unbuffered.hpp"
+
+namespace minimpi {
+namespace {
+
+/// Goes ahead of each message.
+struct SendFacts {
+  CallMark call;
+  bool is_ready_send;
+  TypeSignature signature;
+};
+
+class MessageChecker final : public Observer {
+ public:
+  void on_send(Send& send) override {
+    if (channel_of(send.peer().context) == Channel::internal) {
+      return;
+    }
+    const std::string_view name = function_name(send.origin.signature);
+    send.is_synchronous |= may_go_unbuffered(send);
+    const SendFacts facts{CallMark::of(send.origin),
+                          name.starts_with("MPI_Rsend") || name.starts_with("MPI_Irsend"),
+                          TypeSignature::of(send.buffer())};
+    transport->outbox.post_words(send.peer().process(), PacketKind::annotation, words_of(facts));
+  }
+
+  void on_stuck_send(const Send& send, WaitReport& report) override {
+    explain_unbuffered(send, "--check", report);
+  }
+
+  void on_receive(Receive& receive) override {
+    const auto* early = static_cast<Message*>(transport->messages.find(receive.peer().incoming()));
+    if (early != nullptr && !receive.probed && !early->annotation.empty()) {
+      if (const auto sent = value_of<SendFacts>(early->annotation); sent.is_ready_send) {
+        report_finding("called ", CallMark::of(receive.origin), " only after the ", sent.call,
+                       " of rank ", sent.call.process,
+                       "\nhint: a ready send may start only once its receive is posted");
+      }
+    }
+  }
+
+  void on_match(Receive& receive, const Packet& first, const std::string& annotation) override {
+    if (annotation.empty()) {
+      return;
+    }
+    const auto sent = value_of<SendFacts>(annotation);
+    const Buffer& room = receive.buffer();
+    const bool is_exact = channel_of(receive.peer().context) != Channel::messages;
+    // A message that is too long is an error without us.
+    const bool is_wrong_length = is_exact && first.message_bytes() < room.bytes();
+    if (is_wrong_length || (first.message_bytes() <= room.bytes() && !sent.signature.fits(room))) {
+      report_finding("expects ", TypeSignature::of(room), " in ", CallMark::of(receive.origin),
+                     ", but rank ", sent.call.process, " sent ", sent.signature, " in ", sent.call,
+                     is_exact ? "\nhint: both sides must name the same types and the same amount"
+                              : "\nhint: both sides must name the same types");
+    }
+  }
+
+  void on_stop() override {
+    transport->messages.for_each([](const Queued& entry) {
+      if (channel_of(entry.envelope.context()) == Channel::messages) {
+        report_finding("never received a message: ",
+                       describe_unreceived(static_cast<const Message&>(entry)));
+      }
+    });
+  }
+};
+
+}  // namespace
+
+Observer& make_message_checker() {
+  return *new MessageChecker;
+}
+
+}  // namespace minimpi

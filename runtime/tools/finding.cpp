@@ -1,0 +1,107 @@
+#include "tools/finding.hpp"
+
+#include <pthread.h>
+
+#include <algorithm>
+#include <boost/container_hash/hash.hpp>
+
+#include "datatype/elements.hpp"
+#include "segment/job.hpp"
+
+namespace minimpi {
+
+CallMark CallMark::of(const Origin& origin) {
+  return {function_number(origin.signature), job.process, origin.site};
+}
+
+void append(std::string& out, const CallMark& call) {
+  out += text(function_name(call.function), " (", mark_site(call.process, call.site), ")");
+}
+
+std::optional<std::intptr_t> NamedArguments::find(
+    std::initializer_list<std::string_view> names) const {
+  for (const std::string_view name : names) {
+    const auto found = std::ranges::find(arguments_, name, &Argument::name);
+    if (found != arguments_.end()) {
+      return found->value;
+    }
+  }
+  return std::nullopt;
+}
+
+TypeSignature TypeSignature::of(const Buffer& data, Count most) {
+  constexpr int most_runs_named = 3;
+  TypeSignature signature;
+  std::string words;
+  int runs = 0;
+  for_each_element_run(*data.type, data.count, [&](const Datatype& basic, Count how_many) {
+    how_many = std::min(how_many, most - signature.elements);
+    if (how_many > 0) {
+      signature.elements += how_many;
+      signature.is_packed |= &basic == &predefined_type(MPI_PACKED);
+      boost::hash_combine(signature.hash, basic.handle());
+      boost::hash_combine(signature.hash, how_many);
+      if (++runs <= most_runs_named) {
+        words += text(runs > 1 ? ", " : "", how_many, " ", describe_type(basic));
+      }
+    }
+    return signature.elements < most;
+  });
+  signature.words.assign(runs == 0 ? "nothing" : words + (runs > most_runs_named ? ", ..." : ""));
+  return signature;
+}
+
+bool TypeSignature::fits(const Buffer& room) const {
+  const TypeSignature start = of(room, elements);
+  return is_packed || start.is_packed || start.hash == hash;
+}
+
+void append(std::string& out, const TypeSignature& signature) {
+  out += signature.words.view();
+}
+
+std::uint64_t checksum_of(const Buffer& data) {
+  constexpr Count piece_bytes = 4096;
+  std::array<char, piece_bytes> piece;  // NOLINT(*-member-init): filled before each use
+  std::uint64_t sum = 0;
+  for (Count offset = 0; offset < data.bytes(); offset += piece_bytes) {
+    const Count length = std::min(piece_bytes, data.bytes() - offset);
+    data.pack(offset, length, reinterpret_cast<std::byte*>(piece.data()));
+    boost::hash_combine(sum, std::hash<std::string_view>{}(std::string_view(piece.data(), length)));
+  }
+  return sum;
+}
+
+std::vector<AddressRange> ranges_of(const Buffer& data) {
+  std::vector<AddressRange> ranges;
+  if (data.bytes() > 0) {
+    data.for_each_run(0, data.bytes(), [&](const std::byte* address, Count length) {
+      if (ranges.size() < most_runs_compared) {
+        ranges.push_back({handle_number(address), handle_number(address) + length});
+      }
+    });
+  }
+  std::ranges::sort(ranges);
+  return ranges;
+}
+
+bool is_on_dead_stack(const void* address) {
+  static thread_local const AddressRange stack = [] {
+    pthread_attr_t attributes;
+    void* lowest = nullptr;
+    std::size_t bytes = 0;
+    if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
+      pthread_attr_getstack(&attributes, &lowest, &bytes);
+      pthread_attr_destroy(&attributes);
+    }
+    // With no limit on the stack, the heap may grow into the range that the system names.
+    constexpr std::size_t usual_limit = 8 << 20;
+    const std::uintptr_t end = handle_number(lowest) + bytes;
+    return AddressRange{end - std::min(bytes, usual_limit), end};
+  }();
+  const std::uintptr_t frame = handle_number(Call::current().frame());
+  return frame < stack.end && handle_number(address) >= stack.start &&
+         handle_number(address) < frame;
+}
+
+}  // namespace minimpi

@@ -1,0 +1,190 @@
+// One process runs at a time: the one that has the turn. It may pass the turn on at any MPI call,
+// and must when it goes to sleep. The next is drawn from those whose bell says that they are awake.
+// Since only the holder of the turn rings bells and draws numbers, the seed decides everything.
+#include "tools/scheduler.hpp"
+
+#include <boost/container_hash/hash.hpp>
+#include <set>
+
+#include "message/calls.hpp"
+#include "rma/window.hpp"
+#include "segment/bell.hpp"
+#include "segment/errand.hpp"
+#include "segment/shared_block.hpp"
+#include "tools/unbuffered.hpp"
+
+namespace minimpi {
+namespace {
+
+struct Schedule {
+  /// Before the first draw, and while every process sleeps.
+  static constexpr int undrawn = 0;
+  static constexpr int nobody = -1;
+
+  struct Seat {
+    /// Changes whenever the turn may have become this process's.
+    Futex nudges;
+    std::atomic<bool> has_ended;
+  };
+
+  /// The process, plus 1.
+  std::atomic<int> turn;
+  std::uint64_t draws;
+  std::uint64_t window_accesses;
+  std::array<Seat, max_processes> seats;
+};
+
+/// SplitMix64. The library's distributions differ between its releases, and a seed must not.
+std::uint64_t scramble(std::uint64_t value) {
+  value *= 0x9e3779b97f4a7c15;
+  value = (value ^ value >> 30) * 0xbf58476d1ce4e5b9;
+  value = (value ^ value >> 27) * 0x94d049bb133111eb;
+  return value ^ value >> 31;
+}
+
+class Scheduler final : public Observer {
+ public:
+  void on_start() override {
+    schedule_.seats[job.process].has_ended = false;
+    int undrawn = Schedule::undrawn;
+    schedule_.turn.compare_exchange_strong(undrawn, 1 + fixed_draw(0, first_ranks()));
+    wait_for_turn();
+    settle_output();
+  }
+
+  void on_stopped() override {
+    job.header->execution_hash += scramble(std::exchange(outcomes_, 0) + job.process);
+    schedule_.seats[job.process].has_ended = true;
+    pass_turn();
+  }
+
+  void on_call(const Call& call) override {
+    wake_other_threads();
+    wait_for_turn();
+    // Each pass costs a word with the launcher, so a process often keeps the turn.
+    if (!call.is_nested() && draw(2) == 0) {
+      pass_turn();
+      wait_for_turn();
+    }
+    if (call.name().ends_with("robe")) {
+      has_probed_ = true;
+    }
+    if (!call.is_nested() && draw(2) == 0) {
+      while (transport->advance()) {
+      }
+    }
+  }
+
+  void on_sleep() override { pass_turn(); }
+  void on_wake() override { wait_for_turn(); }
+  void on_choice(int options, int& chosen) override { chosen = draw(options); }
+
+  void on_send(Send& send) override {
+    // Some seeds buffer every send and some none, as some deadlocks need all sends to agree.
+    send.is_synchronous |= may_go_unbuffered(send) && draw(2) < fixed_draw(1, 3);
+  }
+
+  void on_stuck_send(const Send& send, WaitReport& report) override {
+    if (job.header->settings.check == CheckLevel::off) {
+      explain_unbuffered(send, "this seed", report);
+    }
+  }
+
+  /// Messages from different senders may overtake each other, even if one was sent after the other.
+  void on_receive(Receive& receive) override {
+    if (std::exchange(has_probed_, false) || receive.probed ||
+        receive.peer().rank != MPI_ANY_SOURCE) {
+      return;
+    }
+    const Envelope sought = receive.peer().incoming();
+    std::set<int> sources;
+    transport->messages.for_each([&](const Queued& message) {
+      if (sought.accepts(message.envelope)) {
+        sources.insert(message.envelope.source());
+      }
+    });
+    if (!sources.empty()) {
+      const int source = *std::next(sources.begin(), draw(static_cast<int>(sources.size())));
+      receive.probed = transport->take_waiting(Envelope::of(sought.context(), source, sought.tag));
+    }
+  }
+
+  // Two executions count as the same if they agree in these outcomes.
+
+  void on_conclude(Request& request) override {
+    for (const int outcome : {request.handle(), request.status.source, request.status.tag}) {
+      boost::hash_combine(outcomes_, outcome);
+    }
+  }
+
+  void on_access(Window& window, const WindowAccess& /*access*/) override {
+    if (window.locks_held > 0) {
+      boost::hash_combine(outcomes_, ++schedule_.window_accesses);
+    }
+  }
+
+ private:
+  static int first_ranks() { return job.header->settings.first_ranks; }
+
+  /// The same in all processes, whenever it is asked for.
+  static int fixed_draw(std::uint64_t number, int options) {
+    return static_cast<int>(scramble(scramble(job.header->settings.seed + 1) + number) % options);
+  }
+
+  int draw(int options) { return fixed_draw(2 + schedule_.draws++, options); }
+
+  static int processes_started() {
+    int count = first_ranks();
+    while (count < job.header->capacity && job.segment->record(count).world_size > 0) {
+      ++count;
+    }
+    return count;
+  }
+
+  void pass_turn() {
+    const int processes = processes_started();
+    std::vector<int> awake;
+    for (int process = 0; process < processes; ++process) {
+      if (!schedule_.seats[process].has_ended &&
+          state_of(job.mailboxes[process].bell) == BellState::awake) {
+        awake.push_back(process);
+      }
+    }
+    const int next = awake.empty() ? -1 : awake[draw(static_cast<int>(awake.size()))];
+    if (next == job.process) {
+      return;
+    }
+    settle_output();
+    schedule_.turn = next >= 0 ? next + 1 : Schedule::nobody;
+    for (int process = std::max(next, 0); process < (next >= 0 ? next + 1 : processes); ++process) {
+      ++schedule_.seats[process].nudges;
+      futex_wake_all(schedule_.seats[process].nudges);
+    }
+  }
+
+  void wait_for_turn() {
+    const Futex& nudges = schedule_.seats[job.process].nudges;
+    for (std::uint32_t seen = nudges;; seen = nudges) {
+      int turn = Schedule::nobody;
+      if (schedule_.turn.compare_exchange_strong(turn, job.process + 1) ||
+          turn == job.process + 1) {
+        return;
+      }
+      futex_wait(nudges, seen);
+    }
+  }
+
+  Schedule& schedule_ = *reinterpret_cast<Schedule*>(
+      SharedBlock::of_whole_job(job.header->schedule_place, sizeof(Schedule)));
+  std::size_t outcomes_ = 0;
+  /// A receive must then get the message that the probe saw.
+  bool has_probed_ = false;
+};
+
+}  // namespace
+
+Observer& make_scheduler() {
+  return *new Scheduler;
+}
+
+}  // namespace minimpi

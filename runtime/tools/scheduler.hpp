@@ -1,0 +1,10 @@
+// The observer behind `mpiexec --seed`.
+#pragma once
+
+#include "message/observer.hpp"
+
+namespace minimpi {
+
+Observer& make_scheduler();
+
+}  // namespace minimpi
