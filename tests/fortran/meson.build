@@ -14,6 +14,8 @@ fortran_tests = {
     ['-fdefault-real-8', '-fdefault-integer-8', '-Wno-conversion'],
   ],
   'sections': [[1, 3], files('sections.f90'), ['-O2']],
+  'spawning': [[1, 2], files('spawning.f90'), []],
+  'windows': [[1, 3], files('windows.f90'), []],
   'with_c': [[2], files('with_c.f90', 'with_c_side.c'), []],
 
   # Each of these stands for a kind of fault that users met in other MPI libraries.
