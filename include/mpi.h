@@ -573,6 +573,12 @@ typedef void MPI_T_event_dropped_cb_function(MPI_Count count, MPI_T_event_regist
 
 #include "minimpi/legacy.h"
 
+/* ---- Only under mpicc --check ---- */
+
+#ifdef MINIMPI_CHECK
+#include "minimpi/check.h"
+#endif
+
 #ifdef __cplusplus
 }
 #endif

@@ -1,8 +1,16 @@
-install_headers('doctest.hpp', 'gtest.hpp', 'legacy.h', 'test_job.hpp', subdir: 'minimpi')
+install_headers('check.h', 'doctest.hpp', 'gtest.hpp', 'legacy.h', 'test_job.hpp', subdir: 'minimpi')
 
 prototypes = custom_target(
   output: 'functions.h',
   command: [generator, '--prototypes', '@OUTPUT@'],
+  depend_files: table_files,
+  install: true,
+  install_dir: get_option('includedir') / 'minimpi',
+)
+
+custom_target(
+  output: 'checked_calls.h',
+  command: [check_generator, '@OUTPUT@'],
   depend_files: table_files,
   install: true,
   install_dir: get_option('includedir') / 'minimpi',

@@ -11,7 +11,7 @@
 #include <filesystem>
 
 #include "reduce/op.hpp"
-#include "segment/job.hpp"
+#include "message/transport.hpp"
 #include "segment/spawn.hpp"
 
 namespace minimpi {
@@ -76,20 +76,18 @@ Hints describe_launch() {
   uname(&system);
   const auto [command, arguments] = read_command_line();
   std::error_code unknown;
-  Hints hints{{"command", command},
+  join_job();
+  return {{"command", command},
+          {"maxprocs", text(job.record->world_size)},
               {"argv", arguments},
               {"host", system.nodename},
               {"arch", system.machine},
               {"wdir", std::filesystem::current_path(unknown)},
               {"mpi_memory_alloc_kinds", memory_kinds}};
-  if (job.is_joined()) {
-    hints.set("maxprocs", text(job.record->world_size));
-  }
-  return hints;
 }
 
 Ref<Info> info_create_env(int /*argc*/, char** /*argv*/) {
-  return job.is_joined() ? info_dup(MPI_INFO_ENV) : make<Info>(describe_launch());
+  return transport != nullptr ? info_dup(MPI_INFO_ENV) : make<Info>(describe_launch());
 }
 
 void* alloc_mem(Count size, const Info* info) {

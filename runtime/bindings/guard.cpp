@@ -87,7 +87,7 @@ bool Passage::announce() {
 void Passage::check(Period period) {
   define_constants();
   if (period == Period::running && !is_running()) {
-    fail(MPI_ERR_OTHER, job.is_joined() ? "MPI was finalized before this call"
+    fail(MPI_ERR_OTHER, transport != nullptr ? "MPI was finalized before this call"
                                         : "MPI_Init must come before this call");
   }
 }

@@ -54,7 +54,8 @@ int* environment_attribute(int keyval) {
   static int io_rank = MPI_ANY_SOURCE;
   static int host = MPI_PROC_NULL;
   static int is_time_global = 1;
-  static int universe = std::max(job.header->settings.first_ranks, job.header->settings.cores);
+  // Programs spawn as many as this leaves room for, and none if it leaves none.
+  static int universe = std::max(job.record->world_size + 1, job.header->settings.cores);
   switch (keyval) {
     case MPI_TAG_UB:
       return &tag_limit;

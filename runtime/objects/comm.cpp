@@ -150,8 +150,4 @@ void set_name(NamedObject& object, const std::string& name) {
   object.name.erase(object.name.find_last_not_of(' ') + 1);
 }
 
-std::string get_name(const NamedObject& object) {
-  return object.name;
-}
-
 }  // namespace minimpi

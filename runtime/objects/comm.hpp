@@ -124,6 +124,15 @@ void comm_set_info(Comm& comm, const Info* info);
 Ref<Info> comm_get_info(const Comm& comm);
 
 void set_name(NamedObject& object, const std::string& name);
-std::string get_name(const NamedObject& object);
+
+/// A null handle has a name too.
+template <Kind OfKind, class Handle>
+std::string get_name(Handle handle) {
+  const Object* object = handles.find(handle_number(handle), OfKind);
+  if (object == nullptr && handle_number(handle) != null_handle_of(OfKind)) {
+    fail_bad_handle(handle_number(handle), OfKind);
+  }
+  return object != nullptr ? static_cast<const NamedObject*>(object)->name : null_name_of(OfKind);
+}
 
 }  // namespace minimpi

@@ -46,7 +46,7 @@ std::span<const int> edges_of(const Topology& graph, int node) {
 }
 
 /// Searches the ways to write a number as a product of falling factors, for the one whose largest
-/// and smallest are closest.
+/// and smallest are closest; of those, for the one whose smallest is largest.
 class Factoring {
  public:
   Factoring(int number, int places) : trial_(places, 1) {
@@ -68,7 +68,8 @@ class Factoring {
 
   void search(std::size_t place, int rest) {
     if (rest == 1) {
-      if (best_.empty() || spread(trial_) < spread(best_)) {
+      if (best_.empty() || std::pair(spread(trial_), -trial_.back()) <
+                               std::pair(spread(best_), -best_.back())) {
         best_ = trial_;
       }
       return;
@@ -81,7 +82,7 @@ class Factoring {
         break;
       }
       const bool may_win =
-          best_.empty() || (place == 0 ? factor - best_.front() : trial_[0] - factor) < spread(best_);
+          best_.empty() || (place == 0 ? factor - best_.front() : trial_[0] - factor) <= spread(best_);
       if (factor > 1 && rest % factor == 0 && may_win) {
         trial_[place] = factor;
         search(place + 1, rest / factor);

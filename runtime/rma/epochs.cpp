@@ -241,6 +241,7 @@ void win_start(const Group& group, int assertions, Window& window) {
   check_not_started(window);
   check_no_fence(window);
   window.started = ranks_in(window, group);
+  window.fence = Window::Fence::closed;
   for (const int target : *window.started) {
     window.members[target].is_started = true;
     window.members[target].post = expect_signal(window, target, post_tag);
@@ -299,6 +300,7 @@ void win_lock(int lock_type, int rank, int assertions, Window& window) {
     take_lock(window, rank, hold);
   }
   member.hold = hold;
+  window.fence = Window::Fence::closed;
   ++window.locks_held;
 }
 
@@ -331,6 +333,7 @@ void win_lock_all(int assertions, Window& window) {
   }
   window.locks_held = window.comm->size();
   window.is_all_locked = true;
+  window.fence = Window::Fence::closed;
 }
 
 void win_unlock_all(Window& window) {

@@ -193,7 +193,8 @@ std::tuple<Count, Count, void*> win_shared_query(Window& window, int rank) {
     rank = first != window.members.end() ? static_cast<int>(first - window.members.begin()) : 0;
   }
   const WindowMember& member = window.checked_member(rank, "rank");
-  if (member.reach != Reach::direct) {
+  if (member.reach != Reach::direct ||
+      (member.size == 0 && window.hints.says("alloc_shared_noncontig"))) {
     return {0, member.unit, nullptr};
   }
   return {member.size, member.unit, member.base};

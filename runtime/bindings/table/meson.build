@@ -1,6 +1,8 @@
 # Read before include/, whose prototypes come from the table too.
 generator = [python, '-B', files('../generate.py')]
+check_generator = [python, '-B', files('../checked_calls.py')]
 table_files = files(
+  '../generate.py',
   '../kinds.py',
   '../table.py',
   'attributes.txt',
