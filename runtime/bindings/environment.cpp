@@ -10,8 +10,8 @@
 #include <ctime>
 #include <filesystem>
 
-#include "reduce/op.hpp"
 #include "message/transport.hpp"
+#include "reduce/op.hpp"
 #include "segment/spawn.hpp"
 
 namespace minimpi {
@@ -79,11 +79,11 @@ Hints describe_launch() {
   join_job();
   return {{"command", command},
           {"maxprocs", text(job.record->world_size)},
-              {"argv", arguments},
-              {"host", system.nodename},
-              {"arch", system.machine},
-              {"wdir", std::filesystem::current_path(unknown)},
-              {"mpi_memory_alloc_kinds", memory_kinds}};
+          {"argv", arguments},
+          {"host", system.nodename},
+          {"arch", system.machine},
+          {"wdir", std::filesystem::current_path(unknown)},
+          {"mpi_memory_alloc_kinds", memory_kinds}};
 }
 
 Ref<Info> info_create_env(int /*argc*/, char** /*argv*/) {

@@ -88,7 +88,7 @@ void Passage::check(Period period) {
   define_constants();
   if (period == Period::running && !is_running()) {
     fail(MPI_ERR_OTHER, transport != nullptr ? "MPI was finalized before this call"
-                                        : "MPI_Init must come before this call");
+                                             : "MPI_Init must come before this call");
   }
 }
 

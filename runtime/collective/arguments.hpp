@@ -1,5 +1,5 @@
-// A collective's buffers as the program passed them. They are checked only when they are used, since
-// most mean nothing on some ranks.
+// A collective's buffers as the program passed them. They are checked only when they are used,
+// since most mean nothing on some ranks.
 #pragma once
 
 #include "datatype/buffer.hpp"

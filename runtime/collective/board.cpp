@@ -106,7 +106,8 @@ void Board::fail_mismatch(int member) const {
   const std::uint32_t number = comm_.collectives_started - 1;
   const Origin ours = Call::current().origin();
   const int our_tag = collective_tag(number, ours);
-  const int their_tag = (our_tag & -stamped_tags) | static_cast<int>((theirs & call_mask) >> tag_shift);
+  const int their_tag =
+      (our_tag & -stamped_tags) | static_cast<int>((theirs & call_mask) >> tag_shift);
   const std::string their_call = text("rank ", comm_.process_of(member), " called ",
                                       function_name(their_tag % (1 << function_bits)));
   if (their_tag == our_tag) {
@@ -130,9 +131,10 @@ inline void Board::wait_for_round(Done is_done) const {
         report.needs(comm_.process_of(member));
       }
     }
-    explain_collective(report, comm_, comm_.collectives_started - 1,
-                       comm_.recent_collectives[(comm_.collectives_started - 1) %
-                                                comm_.recent_collectives.size()]);
+    explain_collective(
+        report, comm_, comm_.collectives_started - 1,
+        comm_
+            .recent_collectives[(comm_.collectives_started - 1) % comm_.recent_collectives.size()]);
   });
 }
 
@@ -261,7 +263,8 @@ void blocking_allreduce(const Operands& operands, Comm& comm) {
   const Datatype& type = *result.type;
   const Kernel kernel = Reduction(lookup<Op>(operands.op), *result.type).kernel();
   // The padding after the last pair may lie outside the program's buffer.
-  const Count bytes = result.count == 0 ? 0 : (result.count - 1) * type.extent() + type.true_extent();
+  const Count bytes =
+      result.count == 0 ? 0 : (result.count - 1) * type.extent() + type.true_extent();
   if (Board* board = kernel != nullptr ? open_board(comm, bytes) : nullptr) {
     board->run({own.base, result.base, bytes, type.extent(), kernel});
   } else {

@@ -2,8 +2,8 @@
 // messages. They go in rounds, and no member leaves a round before all have entered it.
 //
 // To enter, a member posts a stamp on a line of its own. Short data shares that line; longer data
-// waits on the member's stage. Odd and even rounds use different lines and stages, so a quick member
-// never overwrites what a slow one still reads. The ranks and the length choose who folds:
+// waits on the member's stage. Odd and even rounds use different lines and stages, so a quick
+// member never overwrites what a slow one still reads. The ranks and the length choose who folds:
 //
 //   few ranks, short data   everyone folds all operands: one hop between cores
 //   many ranks, short data  the last to arrive folds, and releases the others

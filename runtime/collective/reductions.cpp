@@ -31,8 +31,8 @@ Spares make_spares(Plan& plan, Count count, Datatype& type) {
 /// Folds an operand from every peer, and `own` in this rank's turn, into `result`.
 void collect(Plan& plan, const Buffer& own, const Buffer& result) {
   const int count = plan.comm().peer_count();
-  const Spares spares = make_spares(plan, count > 1 || plan.comm().is_inter() ? result.count : 0,
-                                    *result.type);
+  const Spares spares =
+      make_spares(plan, count > 1 || plan.comm().is_inter() ? result.count : 0, *result.type);
   Buffer total;
   for (int peer = 0; peer < count; ++peer) {
     const Buffer& spare = spares[peer % 2];
@@ -68,7 +68,9 @@ void chain(Plan& plan, const Buffer& own, const Buffer& result, int root) {
   const int rank = plan.comm().rank();
   const int last = plan.comm().size() - 1;
   for_each_chunk(plan, own, [&](auto part, const Buffer& spare) {
-    const Buffer total = rank == 0 ? part(own) : rank == last && rank == root ? part(result) : spare;
+    const Buffer total = rank == 0                      ? part(own)
+                         : rank == last && rank == root ? part(result)
+                                                        : spare;
     if (rank > 0) {
       plan.receive_now(rank - 1, spare);
       plan.fold(spare, part(own), total);
@@ -100,7 +102,8 @@ void reduce_across(Plan& plan, const Buffer& own, const Buffer& result) {
   collect(plan, {}, result);
 }
 
-Ref<Plan> scatter_reduction(const Operands& operands, const std::vector<Count>& counts, Comm& comm) {
+Ref<Plan> scatter_reduction(const Operands& operands, const std::vector<Count>& counts,
+                            Comm& comm) {
   Ref<Plan> plan = make_reduction(comm, operands.op, operands.type);
   std::vector<Count> starts{0};
   for (const Count count : counts) {

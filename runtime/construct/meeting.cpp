@@ -77,7 +77,8 @@ std::string Invitation::encode() const {
 
 Invitation Invitation::decode(std::string_view encoded) {
   Invitation invitation;
-  encoded.remove_prefix(encoded.copy(reinterpret_cast<char*>(&invitation.context), sizeof(Context)));
+  encoded.remove_prefix(
+      encoded.copy(reinterpret_cast<char*>(&invitation.context), sizeof(Context)));
   invitation.processes.resize(encoded.size() / sizeof(int));
   encoded.copy(reinterpret_cast<char*>(invitation.processes.data()), encoded.size());
   return invitation;
@@ -160,8 +161,8 @@ Ref<Comm> intercomm_create(Comm& local, int local_leader, MPI_Comm bridge, int r
     Comm& between = lookup<Comm>(bridge);
     between.checked_peer(remote_leader, "remote_leader");
     not_negative(tag, "the tag", MPI_ERR_TAG);
-    invitation = swap_invitations(local.group(),
-                                  Peer::on(between, Channel::internal, remote_leader, tag));
+    invitation =
+        swap_invitations(local.group(), Peer::on(between, Channel::internal, remote_leader, tag));
   }
   return accept_together(local, local_leader, invitation);
 }

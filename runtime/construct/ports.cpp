@@ -16,7 +16,7 @@ constexpr const char* one_launcher_only = "only processes of one mpiexec can rea
 
 /// No two jobs that run at one time have the same.
 std::uint64_t job_identity() {
-  struct stat segment {};
+  struct stat segment{};
   fstat(job.segment->descriptor(), &segment);
   return segment.st_ino;
 }

@@ -42,8 +42,8 @@ Registry::Registry() {
 Registry::~Registry() {
   shared().version += is_changed_ ? 1 : 0;
   shared().is_locked = false;
-  for (int process = 0; is_changed_ && process < job.header->capacity &&
-                        job.segment->record(process).world_size > 0;
+  for (int process = 0;
+       is_changed_ && process < job.header->capacity && job.segment->record(process).world_size > 0;
        ++process) {
     ring(job.mailboxes[process].bell);
   }

@@ -102,7 +102,8 @@ Ref<Comm> comm_spawn_multiple(int programs, char** commands, char*** arguments, 
       for (int index = 0; index < programs; ++index) {
         described.push_back(describe_program(not_null(commands, "array_of_commands")[index],
                                              arguments != nullptr ? arguments[index] : nullptr,
-                                             counts[index], not_null(infos, "array_of_info")[index]));
+                                             counts[index],
+                                             not_null(infos, "array_of_info")[index]));
       }
       return start_children(std::move(described), std::min(total, max_processes), comm.group());
     });

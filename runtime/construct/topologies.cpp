@@ -67,7 +67,8 @@ std::vector<EdgeEnd> deliver_edges(const std::vector<std::vector<EdgeEnd>>& by_r
   std::partial_sum(in_bytes.begin(), in_bytes.end(), std::back_inserter(in_starts));
   std::vector<EdgeEnd> in(in_starts.back() / sizeof(EdgeEnd));
   run_blocking(alltoall({out.data(), {out_bytes.data(), ""}, {out_starts.data(), ""}, MPI_BYTE},
-                        {in.data(), {in_bytes.data(), ""}, {in_starts.data(), ""}, MPI_BYTE}, comm));
+                        {in.data(), {in_bytes.data(), ""}, {in_starts.data(), ""}, MPI_BYTE},
+                        comm));
   return in;
 }
 
@@ -97,7 +98,8 @@ Ref<Comm> cart_sub(Comm& comm, const int* remains) {
     }
   }
   Ref<Comm> child = comm_split(comm, color, comm.rank());
-  child->topology = std::make_shared<const Topology>(make_grid(*child, child->rank(), dims, periods));
+  child->topology =
+      std::make_shared<const Topology>(make_grid(*child, child->rank(), dims, periods));
   return child;
 }
 

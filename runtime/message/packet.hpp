@@ -5,7 +5,8 @@
 //
 // Offered: a long or synchronous message sends only an `offer`. Once a receive matches it, the
 // receiver reads the sender's memory and sends a `release`, or sends an `ask`, which the sender
-// answers by writing the receiver's memory (`placed`) or with `data`. Both may happen, each for half.
+// answers by writing the receiver's memory (`placed`) or with `data`. Both may happen, each for
+// half.
 #pragma once
 
 #include <array>

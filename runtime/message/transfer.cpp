@@ -55,7 +55,8 @@ std::string Transfer::describe_with(const char* rank_name) const {
 Scratch packed_copy(const Buffer& buffer) {
   // Only the checker looks at signatures, so only it pays for keeping the gaps.
   const bool keeps_type = job.header->settings.check != CheckLevel::off;
-  Scratch kept = keeps_type ? Scratch(buffer.count, *buffer.type) : Scratch(buffer.bytes(), byte_type());
+  Scratch kept =
+      keeps_type ? Scratch(buffer.count, *buffer.type) : Scratch(buffer.bytes(), byte_type());
   copy(buffer, kept.buffer());
   return kept;
 }

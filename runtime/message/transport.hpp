@@ -1,5 +1,5 @@
-// This process's end of all messages: it reads the inbox, matches, and hands each packet to its send
-// or receive. Nothing moves unless an MPI call asks it to advance.
+// This process's end of all messages: it reads the inbox, matches, and hands each packet to its
+// send or receive. Nothing moves unless an MPI call asks it to advance.
 #pragma once
 
 #include <deque>

@@ -53,9 +53,11 @@ int WaitReport::closeness(const Envelope& message) const {
   int best = 0;
   for (const Envelope& sought :
        std::span(awaited_).first(std::min(awaited_.size(), most_envelopes_compared))) {
-    const bool has_source = sought.source() == MPI_ANY_SOURCE || sought.source() == message.source();
+    const bool has_source =
+        sought.source() == MPI_ANY_SOURCE || sought.source() == message.source();
     const bool has_tag = sought.tag == MPI_ANY_TAG || sought.tag == message.tag;
-    best = std::max(best, int{has_source} + int{has_tag} + int{sought.context() == message.context()});
+    best =
+        std::max(best, int{has_source} + int{has_tag} + int{sought.context() == message.context()});
   }
   return best;
 }

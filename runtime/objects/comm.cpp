@@ -51,7 +51,9 @@ int Comm::checked_peer(int peer, const char* parameter, int code) const {
     return peer;
   }
   return checked_rank(peer, peer_count_, parameter,
-                      is_inter() ? "the remote group" : name.empty() ? "the communicator" : name,
+                      is_inter()     ? "the remote group"
+                      : name.empty() ? "the communicator"
+                                     : name,
                       code);
 }
 

@@ -49,9 +49,9 @@ void end_with_error(int code, const std::string& detail) {
   join_job();  // Even before MPI_Init, the launcher can say which rank and line this is.
   const Call& call = Call::current();
   const int exit_code = code > 0 && code <= MPI_ERR_ABI ? code : 1;
-  end_job(exit_code, text("failed in ", call.describe(), " at ",
-                          mark_site(job.process, call.site()), "\n  ", error_name(code), ": ",
-                          detail));
+  end_job(exit_code,
+          text("failed in ", call.describe(), " at ", mark_site(job.process, call.site()), "\n  ",
+               error_name(code), ": ", detail));
 }
 
 void set_errhandler(Scope& scope, Errhandler& errhandler) {

@@ -19,7 +19,9 @@ struct Predefined {
 };
 
 #define CLASS(name, meaning) \
-  Predefined { name, #name, meaning }
+  Predefined {               \
+    name, #name, meaning     \
+  }
 
 constexpr std::array predefined{
     CLASS(MPI_SUCCESS, "no error"),

@@ -90,7 +90,9 @@ std::vector<int> world_processes() {
 int checked_rank(int rank, int size, const char* name, std::string_view among, int code) {
   if (rank < 0 || rank >= size) {
     fail(code, name, " is ", describe_rank(rank), ", but ", among,
-         size > 1 ? text(" has ranks 0 to ", size - 1) : size == 1 ? " has only rank 0" : " is empty");
+         size > 1    ? text(" has ranks 0 to ", size - 1)
+         : size == 1 ? " has only rank 0"
+                     : " is empty");
   }
   return rank;
 }

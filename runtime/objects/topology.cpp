@@ -68,8 +68,8 @@ class Factoring {
 
   void search(std::size_t place, int rest) {
     if (rest == 1) {
-      if (best_.empty() || std::pair(spread(trial_), -trial_.back()) <
-                               std::pair(spread(best_), -best_.back())) {
+      if (best_.empty() ||
+          std::pair(spread(trial_), -trial_.back()) < std::pair(spread(best_), -best_.back())) {
         best_ = trial_;
       }
       return;
@@ -81,8 +81,8 @@ class Factoring {
       if (factor > (place == 0 ? rest : trial_[place - 1])) {
         break;
       }
-      const bool may_win =
-          best_.empty() || (place == 0 ? factor - best_.front() : trial_[0] - factor) <= spread(best_);
+      const bool may_win = best_.empty() || (place == 0 ? factor - best_.front()
+                                                        : trial_[0] - factor) <= spread(best_);
       if (factor > 1 && rest % factor == 0 && may_win) {
         trial_[place] = factor;
         search(place + 1, rest / factor);

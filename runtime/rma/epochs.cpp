@@ -118,8 +118,7 @@ void explain_lock(const Window& window, int rank, WaitReport& report) {
   for (int other = 0; other < window.comm->size(); ++other) {
     const Site site = window.control(other).lock_site;
     const int locked = window.control(other).locked_rank;
-    const bool is_latest =
-        site != Site::unknown && (locked == rank || locked == Window::all_ranks);
+    const bool is_latest = site != Site::unknown && (locked == rank || locked == Window::all_ranks);
     if (sole ? other == *sole : is_latest) {
       const int process = window.comm->process_of(other);
       report.needs(process);

@@ -45,8 +45,8 @@ class MemoryServer final : public Request {
 
  private:
   void begin() override {
-    receive_ = make<Receive>(Buffer::of_bytes(order_.data(), longest_order),
-                             server_peer(MPI_ANY_SOURCE));
+    receive_ =
+        make<Receive>(Buffer::of_bytes(order_.data(), longest_order), server_peer(MPI_ANY_SOURCE));
     receive_->start_within(*this);
   }
 

@@ -88,8 +88,9 @@ Window::Window(int its_flavor, const WindowMember& own, const Info* info, Comm& 
 void Window::share_memory(const WindowMember& own, const Info* info) {
   const bool is_contiguous =
       flavor == MPI_WIN_FLAVOR_SHARED && !hints.says("alloc_shared_noncontig");
-  const Count alignment =
-      is_allocated(flavor) && !is_contiguous ? std::max<Count>(asked_alignment(info), line_pair) : 1;
+  const Count alignment = is_allocated(flavor) && !is_contiguous
+                              ? std::max<Count>(asked_alignment(info), line_pair)
+                              : 1;
   const Count attached_bytes = flavor == MPI_WIN_FLAVOR_DYNAMIC ? sizeof(AttachedMemory) : 0;
   const Count notes_offset =
       round_up(comm->size() * (Count{sizeof(WindowControl)} + attached_bytes), line_pair);

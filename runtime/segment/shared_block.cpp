@@ -21,7 +21,7 @@ Count whole_size(Count bytes) {
 }
 
 Count machine_memory() {
-  struct sysinfo machine {};
+  struct sysinfo machine{};
   sysinfo(&machine);
   return static_cast<Count>((machine.totalram + machine.totalswap) * machine.mem_unit);
 }

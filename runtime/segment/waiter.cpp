@@ -37,8 +37,8 @@ void note_slow_yield(std::int64_t began, std::int64_t now) {
     return;  // Another rank has noted this episode.
   }
   const bool is_again = began - rested_until < (4 * yield_span).count();
-  header.contended_for = is_again ? std::min(4 * header.contended_for, longest_rest.count())
-                                  : shortest_rest.count();
+  header.contended_for =
+      is_again ? std::min(4 * header.contended_for, longest_rest.count()) : shortest_rest.count();
   header.contended_until = now + header.contended_for;
 }
 

@@ -38,13 +38,15 @@ void check_aliasing(const Call& call) {
   const std::string_view name = call.name();
   const auto has = [&](std::string_view part) { return name.find(part) != std::string_view::npos; };
   const Comm* comm = find<Comm>(arguments.find({"comm"}).value_or(0));
-  if (comm == nullptr || comm->is_inter() || has("eighbor") || (has("xscan") && comm->rank() == 0) ||
+  if (comm == nullptr || comm->is_inter() || has("eighbor") ||
+      (has("xscan") && comm->rank() == 0) ||
       arguments.find({"root"}).value_or(comm->rank()) != comm->rank() ||
       arguments.find({"dest"}) == MPI_PROC_NULL || arguments.find({"source"}) == MPI_PROC_NULL) {
     return;
   }
-  if (have_overlap(ranges_of_side(arguments, "send", has("catter") || has("lltoall") ? comm->size() : 1),
-                   ranges_of_side(arguments, "recv", has("ather") || has("lltoall") ? comm->size() : 1))) {
+  if (have_overlap(
+          ranges_of_side(arguments, "send", has("catter") || has("lltoall") ? comm->size() : 1),
+          ranges_of_side(arguments, "recv", has("ather") || has("lltoall") ? comm->size() : 1))) {
     report_finding("passed ", CallMark::current(), " a send and a receive buffer that overlap",
                    has("endrecv") ? "\nhint: use two buffers, or MPI_Sendrecv_replace"
                                   : "\nhint: use two buffers, or MPI_IN_PLACE");
@@ -65,8 +67,8 @@ class BufferChecker final : public Observer {
     }
     check_unclaimed(send, ranges_of(send.buffer()));
     const std::string_view name = function_name(send.origin.signature);
-    if (!send.is_part() && (name.starts_with("MPI_I") || name.ends_with("_init") ||
-                            name.ends_with("_init_c"))) {
+    if (!send.is_part() &&
+        (name.starts_with("MPI_I") || name.ends_with("_init") || name.ends_with("_init_c"))) {
       watched_[&send] = {&send, checksum_of(send.buffer()), {}};
     }
   }
@@ -123,8 +125,7 @@ class BufferChecker final : public Observer {
     Origin by;
   };
 
-  bool check_unclaimed(const Transfer& transfer,
-                                     const std::vector<AddressRange>& ranges) {
+  bool check_unclaimed(const Transfer& transfer, const std::vector<AddressRange>& ranges) {
     return std::ranges::all_of(ranges, [&](const AddressRange& range) {
       auto before = claims_.lower_bound(range.end);
       if (before == claims_.begin() || (--before)->second.end <= range.start) {

@@ -54,7 +54,8 @@ class CollectiveChecker final : public Observer {
     for (const auto& [place, facts] : std::exchange(unpaired_, {})) {
       if (facts.call.process != job.process && !disordered_.contains(facts.context)) {
         disordered_.insert(facts.context);
-        report_finding("made no call that matches the ", facts.call, " of rank ", facts.call.process,
+        report_finding("made no call that matches the ", facts.call, " of rank ",
+                       facts.call.process,
                        "\nhint: every rank of a communicator must make each collective call");
       }
     }

@@ -1,5 +1,5 @@
-// Finds accesses to a window that conflict. Each target has a log, in shared memory, of the accesses
-// to it that are not complete; an origin compares a new access with those.
+// Finds accesses to a window that conflict. Each target has a log, in shared memory, of the
+// accesses to it that are not complete; an origin compares a new access with those.
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -188,8 +188,9 @@ class WindowChecker final : public Observer {
           earlier, [&](const OpenAccess& open) { return ours.conflicts_with(open); });
       if (other != earlier.end()) {
         report_finding("called ", ours.call, " on byte ", std::max(range.start, other->range.start),
-                       " of rank ", window.comm->process_of(access.rank), ", which the ", other->call,
-                       " of rank ", other->call.process, other->is_write ? " writes" : " reads",
+                       " of rank ", window.comm->process_of(access.rank), ", which the ",
+                       other->call, " of rank ", other->call.process,
+                       other->is_write ? " writes" : " reads",
                        " in the same epoch\nhint: put a fence, flush or unlock between the two,"
                        " or use accumulates");
         return;

@@ -205,7 +205,8 @@ void t_cvar_get_info(int index, TextRoom name, int* verbosity, MPI_Datatype* typ
   give(name, setting.name);
   give(verbosity, MPI_T_VERBOSITY_USER_BASIC);
   give(type, std::holds_alternative<int (*)()>(setting.read) ? MPI_INT : MPI_CHAR);
-  give(enumeration, setting.value_names.empty() ? MPI_T_ENUM_NULL : as_handle<MPI_T_enum>(index + 1));
+  give(enumeration,
+       setting.value_names.empty() ? MPI_T_ENUM_NULL : as_handle<MPI_T_enum>(index + 1));
   give(description, setting.description);
   give(bind, MPI_T_BIND_NO_OBJECT);
   give(scope, MPI_T_SCOPE_READONLY);

@@ -1,5 +1,5 @@
-// The standard lets any standard send, and any collective, wait for its receiver. The checker and the
-// scheduler both use that freedom, so that a program which relies on buffering is seen to hang.
+// The standard lets any standard send, and any collective, wait for its receiver. The checker and
+// the scheduler both use that freedom, so that a program which relies on buffering is seen to hang.
 #pragma once
 
 #include "message/send.hpp"
@@ -17,8 +17,9 @@ inline void explain_unbuffered(const Send& send, const char* cause, WaitReport& 
   const std::string_view name = function_name(send.origin.signature);
   if (send.is_synchronous && send.buffer().bytes() <= eager_limit &&
       !name.starts_with("MPI_Ssend") && !name.starts_with("MPI_Issend")) {
-    report.hint(text(cause, " makes ", name,
-                     " wait for its receiver, as any MPI may: a program must not rely on buffering"));
+    report.hint(
+        text(cause, " makes ", name,
+             " wait for its receiver, as any MPI may: a program must not rely on buffering"));
   }
 }
 

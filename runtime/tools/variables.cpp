@@ -12,7 +12,7 @@ const JobSettings& launcher_settings() {
   return job.header->settings;
 }
 
-std::uint64_t queue_length(MatchQueue Transport::*queue) {
+std::uint64_t queue_length(MatchQueue Transport::* queue) {
   std::uint64_t length = 0;
   if (transport != nullptr) {
     (transport->*queue).for_each([&](const Queued& entry) {
@@ -33,7 +33,8 @@ std::span<const Setting> all_settings() {
        +[] { return static_cast<int>(eager_limit); }},
       {"minimpi_attach", "1 unless cross-memory attach is denied, or MINIMPI_NO_ATTACH is set.",
        +[] { return launcher_settings().launcher != 0 && may_attach() ? 1 : 0; }},
-      {"minimpi_cores", "The cores that the job may use.", +[] { return launcher_settings().cores; }},
+      {"minimpi_cores", "The cores that the job may use.",
+       +[] { return launcher_settings().cores; }},
       {"minimpi_check", "What mpiexec --check asked for.",
        +[] { return static_cast<int>(launcher_settings().check); }, check_levels},
       {"minimpi_seed", "The number after mpiexec --seed; empty without it.",
