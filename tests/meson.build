@@ -58,15 +58,22 @@ common_deps = [dependency('threads'), cpp.find_library('m')]
 
 foreach folder : [
   'bench',
+  'bindings',
   'cases',
+  'collective',
+  'construct',
   'datatype',
   'examples',
   'fortran',
   'frameworks',
   'io',
   'launcher',
+  'message',
+  'objects',
   'reduce',
+  'rma',
   'toolchain',
+  'tools',
   'trace',
 ]
   subdir(folder)
@@ -100,7 +107,7 @@ foreach kind : kinds
     }
     if kind[0] in ['unit', 'jobs']
       test(name, program, depends: mpiexec, kwargs: settings)
-    elif 'ranks' not in entry
+    elif kind[0] == 'ranks' or 'ranks' not in entry
       scenario_programs += program
     endif
     foreach ranks : entry.get('ranks', [])

@@ -20,12 +20,6 @@ class ErrorsReturn {
   ~ErrorsReturn() { MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_ARE_FATAL); }
 };
 
-int class_of(int code) {
-  int error_class = 0;
-  MPI_Error_class(code, &error_class);
-  return error_class;
-}
-
 template <class Value>
 Bytes external_form(Value value, MPI_Datatype type) {
   MPI_Aint size = 0;
@@ -80,6 +74,48 @@ TEST_CASE("contents give back the constructor's arguments, in the form that it w
         MPI_ERR_TYPE);
   MPI_Type_free(&inner);
   MPI_Type_free(&outer);
+}
+
+TEST_CASE("a part at an unaligned displacement keeps its padding") {
+  MPI_Datatype inner = MPI_DATATYPE_NULL;
+  MPI_Datatype outer = MPI_DATATYPE_NULL;
+  MPI_Type_create_hvector(2, 1, 5, MPI_INT, &inner);
+  MPI_Type_create_hvector(2, 1, 13, inner, &outer);
+  MPI_Aint lb = 0;
+  MPI_Aint extent = 0;
+  MPI_Type_get_extent(inner, &lb, &extent);
+  CHECK(extent == 12);
+  MPI_Type_get_extent(outer, &lb, &extent);
+  CHECK(extent == 28);
+  MPI_Type_free(&inner);
+  MPI_Type_free(&outer);
+}
+
+TEST_CASE("the optional Fortran types have their sizes, and the ABI query says so") {
+  struct Optional {
+    std::string name;
+    MPI_Datatype type;
+    int size;
+  };
+  MPI_Info info = MPI_INFO_NULL;
+  MPI_Abi_get_fortran_info(&info);
+  for (const Optional& optional : {Optional{"real2", MPI_REAL2, 2},
+                                   {"real16", MPI_REAL16, 16},
+                                   {"complex4", MPI_COMPLEX4, 4},
+                                   {"complex32", MPI_COMPLEX32, 32},
+                                   {"integer16", MPI_INTEGER16, 16},
+                                   {"logical16", MPI_LOGICAL16, 16}}) {
+    int size = 0;
+    MPI_Type_size(optional.type, &size);
+    CHECK(size == optional.size);
+    std::array<char, 8> value{};
+    int room = value.size();
+    int is_found = 0;
+    const std::string key = "mpi_" + optional.name + "_supported";
+    MPI_Info_get_string(info, key.c_str(), &room, value.data(), &is_found);
+    CHECK(std::string(value.data()) == "true");
+  }
+  MPI_Info_free(&info);
 }
 
 TEST_CASE("external32 has the standard's sizes and byte order") {

@@ -72,8 +72,3 @@ inline int count_in(const MPI_Status& status, MPI_Datatype type) {
   MPI_Get_count(&status, type, &count);
   return count;
 }
-
-inline int class_of(int code) {
-  MPI_Error_class(code, &code);
-  return code;
-}

@@ -16,3 +16,31 @@ inline int world_size() {
   MPI_Comm_size(MPI_COMM_WORLD, &size);
   return size;
 }
+
+/// The neighbours in a ring of all ranks.
+inline int next_rank() {
+  return (world_rank() + 1) % world_size();
+}
+
+inline int previous_rank() {
+  return (world_rank() + world_size() - 1) % world_size();
+}
+
+inline int class_of(int error_code) {
+  int error_class = -1;
+  MPI_Error_class(error_code, &error_class);
+  return error_class;
+}
+
+/// For as long as it lives, calls return their errors.
+struct ErrorsReturn {
+  ErrorsReturn() { set(MPI_ERRORS_RETURN); }
+  ErrorsReturn(const ErrorsReturn&) = delete;
+  ErrorsReturn& operator=(const ErrorsReturn&) = delete;
+  ~ErrorsReturn() { set(MPI_ERRORS_ARE_FATAL); }
+
+  static void set(MPI_Errhandler handler) {
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, handler);
+    MPI_Comm_set_errhandler(MPI_COMM_SELF, handler);
+  }
+};

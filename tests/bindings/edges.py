@@ -1,0 +1,25 @@
+"""MPI's lifetime, the profiling interface, and what the library exports."""
+
+from scenario import BUILD, Scenario, mpiexec, needs, program, run, unsanitized
+
+LIFETIME = program("lifetime")
+
+
+class Edges(Scenario):
+    def test_finalize_runs_callbacks_and_only_the_program_passes_through_its_wrapper(self):
+        self.assertEqual(self.succeeds(mpiexec(LIFETIME)), "set last\nset first\n2 barriers\n")
+
+    def test_calls_at_the_wrong_time(self):
+        self.fails(mpiexec(LIFETIME, "before"), None, "MPI_Barrier", "MPI_Init")
+        self.fails(mpiexec(LIFETIME, "after"), None, "MPI_Barrier", "finalized")
+        self.fails(mpiexec(LIFETIME, "twice"), None, "MPI_Init")
+
+    @needs("nm")
+    @unsanitized
+    def test_each_function_has_a_twin_and_nothing_else_is_exported(self):
+        listing = self.succeeds(run("nm", "-D", "--defined-only", BUILD / "runtime/libmpi_abi.so"))
+        kinds = {line.split()[2]: line.split()[1] for line in listing.splitlines()}
+        weak = {name for name, kind in kinds.items() if kind == "W"}
+        self.assertGreaterEqual(len(weak), 662)
+        self.assertEqual(kinds.keys() - weak, {"P" + name for name in weak})
+        self.assertEqual([name for name in weak if not name.startswith("MPI_")], [])

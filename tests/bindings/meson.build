@@ -1,0 +1,3 @@
+job_tests += {'bad_input': {'sources': files('bad_input.cpp')}}
+program_tests += {'lifetime': {'sources': files('lifetime.c')}}
+scenario_tests += files('edges.py')

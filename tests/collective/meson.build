@@ -1,0 +1,7 @@
+# Past 16 ranks, broadcasts grow a second level and the board changes who folds.
+rank_tests += {
+  'collectives': {
+    'sources': files('board.cpp', 'definitions.cpp'),
+    'ranks': [1, 2, 3, 4, 5, 6, 7, 8, 9, 19],
+  },
+}

@@ -1,0 +1,3 @@
+rank_tests += {'communicators': {'sources': files('communicators.cpp'), 'ranks': [1, 2, 5, 6]}}
+program_tests += {'family': {'sources': files('family.c')}}
+scenario_tests += files('processes.py')

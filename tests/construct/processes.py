@@ -1,0 +1,47 @@
+"""Spawned processes, ports and names."""
+
+from scenario import Scenario, mpiexec, program, run, site, unsanitized
+
+FAMILY = program("family")
+CHILDREN = [
+    "child 0 of 3, program 0, a b",
+    "child 1 of 3, program 0, a b",
+    "child 2 of 3, program 1, c",
+]
+
+
+class Spawning(Scenario):
+    def test_children_join_their_parents(self):
+        for flags in [], ["--check"], ["--seed", 3]:
+            with self.subTest(flags):
+                lines = self.succeeds(mpiexec(*flags, "-n", 2, FAMILY, "spawn")).splitlines()
+                self.assertEqual(sorted(lines), ["5 processes", *CHILDREN])
+
+    def test_without_a_launcher(self):
+        lines = self.succeeds(run(FAMILY, "spawn")).splitlines()
+        self.assertEqual(sorted(lines), ["4 processes", *CHILDREN])
+
+    @unsanitized
+    def test_a_child_that_crashes_ends_the_job(self):
+        self.fails(mpiexec(FAMILY, "crash"), 139, site("construct/family.c", "the crash"))
+
+    def test_children_are_in_the_deadlock_report(self):
+        place = site("construct/family.c", "the receive")
+        self.fails(mpiexec(FAMILY, "stuck"), 1, "deadlock", place)
+
+    def test_a_missing_program_is_named(self):
+        self.fails(mpiexec("-n", 2, FAMILY, "missing"), None, "/no/such/program")
+
+    def test_another_host_is_refused(self):
+        self.fails(mpiexec(FAMILY, "elsewhere"), None, "elsewhere.invalid")
+
+
+class Ports(Scenario):
+    def test_two_halves_meet_by_name(self):
+        self.assertEqual(self.succeeds(mpiexec("-n", 5, FAMILY, "port")), "5 processes\n")
+
+    def test_an_unknown_name(self):
+        self.fails(mpiexec("-n", 2, FAMILY, "unknown-name"), None, "MPI_ERR_NAME", "desert")
+
+    def test_a_port_of_another_job(self):
+        self.fails(mpiexec(FAMILY, "foreign-port"), None, "MPI_ERR_PORT", "mpiexec")

@@ -1,0 +1,13 @@
+rank_tests += {
+  'messages': {
+    'sources': files('matching.cpp', 'requests.cpp', 'transfers.cpp'),
+    'ranks': [1, 2, 5],
+  },
+  'threaded_calls': {
+    'sources': files('threads.cpp'),
+    'ranks': [1, 3],
+    'suite': 'threads',
+    'env': ['MINIMPI_TEST_THREADS=1'],
+  },
+}
+unit_tests += {'queues': {'sources': files('queues.cpp'), 'suite': 'threads'}}

@@ -1,0 +1,37 @@
+/* For mpicc --check, as C and as C++: mistakes that only the compiler can see. */
+#include <mpi.h>
+#include <string.h>
+
+struct particle {
+  double place;
+  int sort;
+};
+
+static int calls = 0;
+
+static int* counted(int* buffer) {
+  ++calls;
+  return buffer;
+}
+
+int main(int argc, char** argv) {
+  const char* mode = argv[argc - 1];
+  double reals[4] = {0};
+  int grid[2][3] = {{0}};
+  struct particle particle = {0, 0};
+  MPI_Init(&argc, &argv);
+  MPI_Bcast(reals, 4, MPI_DOUBLE, 0, MPI_COMM_WORLD);
+  MPI_Bcast(reals, sizeof reals, MPI_BYTE, 0, MPI_COMM_WORLD);
+  MPI_Bcast(grid, 6, MPI_INT, 0, MPI_COMM_WORLD);
+  MPI_Bcast(&particle, 1, MPI_DOUBLE_INT, 0, MPI_COMM_WORLD);
+  MPI_Allreduce(MPI_IN_PLACE, counted(grid[0]), 3, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+  if (strcmp(mode, "type") == 0) {
+    MPI_Bcast(&reals[1], 1, MPI_INT, 0, MPI_COMM_WORLD); /* wrong type */
+  } else if (strcmp(mode, "count") == 0) {
+    MPI_Bcast(reals, 5, MPI_DOUBLE, 0, MPI_COMM_WORLD); /* wrong count */
+  } else if (strcmp(mode, "gather") == 0) {
+    MPI_Gather(grid, 4, MPI_INT, grid, 4, MPI_INT, 0, MPI_COMM_WORLD); /* no room for all */
+  }
+  MPI_Finalize();
+  return calls - 1;
+}
