@@ -9,6 +9,8 @@
 #include <stddef.h>
 #include <stdio.h>
 
+#define MINIMPI_INLINE static __inline__ __attribute__((__unused__))
+
 /* ---- Element types ---- */
 
 /* Buffers of char, void, structs and the like may hold anything, so they are not listed. */
@@ -192,5 +194,7 @@ MINIMPI_INLINE void minimpi_check_buffer(struct minimpi_buffer_use use, MPI_Coun
 }
 
 #include "minimpi/checked_calls.h"
+
+#undef MINIMPI_INLINE
 
 #endif
