@@ -43,6 +43,18 @@ void copy_bytes(std::byte* to, const std::byte* from, Count bytes) {
   }
 }
 
+bool is_sliced(int members, Count bytes) {
+  return members * bytes > most_bytes_for_last && bytes > shortest_slice;
+}
+
+[[gnu::always_inline]] inline Board::Task task_for(const Buffer& own, std::byte* result,
+                                                   MPI_Op op) {
+  const Datatype& type = *own.type;
+  // The padding after the last pair may lie outside the program's buffer.
+  const Count bytes = own.count == 0 ? 0 : (own.count - 1) * type.extent() + type.true_extent();
+  return {own.base, result, bytes, type.extent(), Reduction(lookup<Op>(op), *own.type).kernel()};
+}
+
 /// Null if the call has to go by messages.
 Board* open_board(Comm& comm, Count bytes) {
   auto* board = static_cast<Board*>(comm.board.get());
@@ -215,7 +227,7 @@ void Board::fold_in_slices(const Task& task) {
   const Count chunks = divide_up(task.bytes, chunk);
   // Between two rounds, a member copies out one chunk, folds the next, and stages the one after.
   for (Count index = 0; index <= chunks + 1; ++index) {
-    if (index >= 2) {
+    if (index >= 2 && task.result != nullptr) {
       std::memcpy(task.result + (index - 2) * chunk, stage(size_, round_ - 1),
                   chunk_at(index - 2, task.bytes));
     }
@@ -242,10 +254,10 @@ inline void Board::run(const Task& task) {
     fold_in_pair(task);
   } else if (size_ <= most_members_for_everyone && size_ * task.bytes <= most_bytes_for_everyone) {
     fold_by_everyone(task);
-  } else if (size_ * task.bytes <= most_bytes_for_last || task.bytes <= shortest_slice) {
-    fold_by_last(task);
-  } else {
+  } else if (is_sliced(size_, task.bytes)) {
     fold_in_slices(task);
+  } else {
+    fold_by_last(task);
   }
 }
 
@@ -259,17 +271,28 @@ void blocking_barrier(Comm& comm) {
 
 void blocking_allreduce(const Operands& operands, Comm& comm) {
   const Buffer result = operands.result();
-  const Buffer own = operands.send == MPI_IN_PLACE ? result : operands.sent();
-  const Datatype& type = *result.type;
-  const Kernel kernel = Reduction(lookup<Op>(operands.op), *result.type).kernel();
-  // The padding after the last pair may lie outside the program's buffer.
-  const Count bytes =
-      result.count == 0 ? 0 : (result.count - 1) * type.extent() + type.true_extent();
-  if (Board* board = kernel != nullptr ? open_board(comm, bytes) : nullptr) {
-    board->run({own.base, result.base, bytes, type.extent(), kernel});
+  const Board::Task task =
+      task_for(operands.send == MPI_IN_PLACE ? result : operands.sent(), result.base, operands.op);
+  if (Board* board = task.kernel != nullptr ? open_board(comm, task.bytes) : nullptr) {
+    board->run(task);
   } else {
     run_blocking(allreduce(operands, comm));
   }
+}
+
+void blocking_reduce(const Operands& operands, int root, Comm& comm) {
+  // By messages, long data would pass through every rank in turn.
+  if (!comm.is_inter() && comm.size() > 2) {
+    const Board::Task task = role_in(comm, root) == Role::root
+                                 ? task_for(operands.own(), operands.result().base, operands.op)
+                                 : task_for(operands.sent(), nullptr, operands.op);
+    const bool is_wanted = task.kernel != nullptr && is_sliced(comm.size(), task.bytes);
+    if (Board* board = is_wanted ? open_board(comm, task.bytes) : nullptr) {
+      board->run(task);
+      return;
+    }
+  }
+  run_blocking(reduce(operands, root, comm));
 }
 
 }  // namespace minimpi

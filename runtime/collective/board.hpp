@@ -1,4 +1,4 @@
-// A communicator's board: shared memory on which blocking barriers and allreduces meet without
+// A communicator's board: shared memory on which blocking barriers and reductions meet without
 // messages. They go in rounds, and no member leaves a round before all have entered it.
 //
 // To enter, a member posts a stamp on a line of its own. Short data shares that line; longer data
@@ -27,6 +27,7 @@ class Board final : public Object {
   /// Items of a predefined type, and what to do with them. With none, it is a barrier.
   struct Task {
     const std::byte* own = nullptr;
+    /// Only a task that is folded in slices may leave it null.
     std::byte* result = nullptr;
     Count bytes = 0;
     Count extent = 1;

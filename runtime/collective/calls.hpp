@@ -26,9 +26,10 @@ Ref<Plan> reduce_scatter_block(const Operands& operands, Comm& comm);
 Ref<Plan> reduce_scatter(const void* send, void* receive, Counts counts, MPI_Datatype type,
                          MPI_Op op, Comm& comm);
 
-/// These two go through the communicator's board where they can.
+/// These go through the communicator's board where they can.
 void blocking_barrier(Comm& comm);
 void blocking_allreduce(const Operands& operands, Comm& comm);
+void blocking_reduce(const Operands& operands, int root, Comm& comm);
 
 /// Adds the steps that pass `data` from the root to all of an intracommunicator.
 void spread(Plan& plan, const Buffer& data, int root);

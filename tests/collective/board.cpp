@@ -34,6 +34,10 @@ TEST_CASE("a sum of doubles has the bits of the serial fold, on every path") {
     std::vector<double> result(count);
     MPI_Allreduce(own.data(), result.data(), count, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
     CHECK(result == expected);
+    const int root = round % world_size();
+    result.assign(count, 0);
+    MPI_Reduce(own.data(), result.data(), count, MPI_DOUBLE, MPI_SUM, root, MPI_COMM_WORLD);
+    CHECK(result == (world_rank() == root ? expected : std::vector<double>(count)));
     MPI_Allreduce(MPI_IN_PLACE, own.data(), count, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
     CHECK(own == expected);
   }
