@@ -173,7 +173,7 @@ std::string list_hints(const Waits& waits, Places& places) {
 Row describe_activity(const Process& process, Places& places, bool reads_stack) {
   const ProcessStatus status = status_of(process.program());
   if (status.has_ended()) {
-    return {"has ended", ""};
+    return {"ended", ""};
   }
   const Trail trail = reads_stack ? places.follow(places.stack_now(process)) : Trail{};
   const std::string where = trail.places.empty() ? "" : trail.places[0].describe();
@@ -203,7 +203,7 @@ Survey survey(const Roster& roster, Places& places) {
   std::vector<Standing> standings;
   for (const Process& process : roster) {
     if (!process.is_live()) {
-      standings.push_back({process.index, {{"has ended", ""}}});
+      standings.push_back({process.index, {{"ended", ""}}});
     } else if (auto wait = read_wait(process, places)) {
       standings.push_back({process.index, wait->rows});
       waits[process.index] = std::move(*wait);

@@ -120,7 +120,7 @@ void Board::fail_mismatch(int member) const {
   const int our_tag = collective_tag(number, ours);
   const int their_tag =
       (our_tag & -stamped_tags) | static_cast<int>((theirs & call_mask) >> tag_shift);
-  const std::string their_call = text("rank ", comm_.process_of(member), " called ",
+  const std::string their_call = text(process_name(comm_.process_of(member)), " called ",
                                       function_name(their_tag % (1 << function_bits)));
   if (their_tag == our_tag) {
     fail(MPI_ERR_TRUNCATE, their_call, " with ", static_cast<std::uint32_t>(theirs),

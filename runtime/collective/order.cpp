@@ -9,12 +9,12 @@ constexpr int function_mask = (1 << function_bits) - 1;
 
 std::string describe_their_call(const Message& message) {
   const Packet& packet = message.packet;
-  return text("rank ", packet.sender, " called ", function_name(packet.tag & function_mask), " (",
-              mark_site(packet.sender, packet.site), ")");
+  return text(process_name(packet.sender), " called ", function_name(packet.tag & function_mask),
+              " (", mark_site(packet.sender, packet.site), ")");
 }
 
 std::string describe_meeting(const Message& message, const Origin& ours) {
-  return text(describe_their_call(message), " where rank ", job.process, " called ",
+  return text(describe_their_call(message), " where ", process_name(job.process), " called ",
               function_name(ours.signature), " (", mark_site(job.process, ours.site), ")");
 }
 
@@ -33,7 +33,7 @@ std::string describe_leftover(const Message& message, const Comm* comm) {
   const int tag = message.envelope.tag;
   const std::optional<Origin> ours = comm != nullptr ? recent_collective(*comm, tag) : std::nullopt;
   if (!ours) {
-    return text(describe_their_call(message), ", but rank ", job.process,
+    return text(describe_their_call(message), ", but ", process_name(job.process),
                 " made no call that matches it");
   }
   const bool is_same = function_number(ours->signature) == (tag & function_mask);

@@ -69,7 +69,7 @@ class Partitioned final : public Request {
 
   void explain(WaitReport& report) const override {
     if (unready_ > 0) {
-      report.hint(text("rank ", job.process, " has not called MPI_Pready for ",
+      report.hint(text(process_name(job.process), " has not called MPI_Pready for ",
                        counted(unready_, "partition")));
     } else {
       transfer_->explain(report);

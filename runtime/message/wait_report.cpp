@@ -94,8 +94,8 @@ std::string describe_unreceived(const Message& message, bool names_world) {
     const Comm* comm = find_comm(context);
     place = " on " + (comm != nullptr ? comm->describe() : "another communicator");
   }
-  return text("rank ", message.packet.sender, " sent rank ", job.process, " a message with tag ",
-              message.envelope.tag, place, " (",
+  return text(process_name(message.packet.sender), " sent ", process_name(job.process),
+              " a message with tag ", message.envelope.tag, place, " (",
               mark_site(message.packet.sender, message.packet.site), ")");
 }
 

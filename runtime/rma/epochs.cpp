@@ -122,7 +122,8 @@ void explain_lock(const Window& window, int rank, WaitReport& report) {
     if (sole ? other == *sole : is_latest) {
       const int process = window.comm->process_of(other);
       report.needs(process);
-      report.hint(text("rank ", process, " holds the lock on rank ", window.comm->process_of(rank),
+      report.hint(text(process_name(process), " holds the lock on ",
+                       process_name(window.comm->process_of(rank)),
                        is_latest ? " (" + mark_site(process, site) + ")" : ""));
     }
   }

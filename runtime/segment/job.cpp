@@ -72,4 +72,13 @@ void join_job() {
   }
 }
 
+std::string process_name(int process) {
+  const int start = job.segment->record(process).world_start;
+  int world = 0;
+  for (int first = start; first > 0; first = job.segment->record(first - 1).world_start) {
+    ++world;
+  }
+  return world == 0 ? text("rank ", process) : text("rank ", world, ".", process - start);
+}
+
 }  // namespace minimpi

@@ -25,4 +25,7 @@ inline Job job;
 /// second time.
 void join_job();
 
+/// What reports call a process: "rank 3", or "rank 1.3" in the first spawned world.
+std::string process_name(int process);
+
 }  // namespace minimpi

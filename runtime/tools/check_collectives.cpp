@@ -54,8 +54,8 @@ class CollectiveChecker final : public Observer {
     for (const auto& [place, facts] : std::exchange(unpaired_, {})) {
       if (facts.call.process != job.process && !disordered_.contains(facts.context)) {
         disordered_.insert(facts.context);
-        report_finding("made no call that matches the ", facts.call, " of rank ",
-                       facts.call.process,
+        report_finding("made no call that matches the ", facts.call, " of ",
+                       process_name(facts.call.process),
                        "\nhint: every rank of a communicator must make each collective call");
       }
     }
@@ -77,11 +77,12 @@ class CollectiveChecker final : public Observer {
     }
     if (ours.call.function != theirs.call.function) {
       disordered_.insert(ours.context);
-      report_finding("called ", ours.call, " where rank ", theirs.call.process, " called ",
+      report_finding("called ", ours.call, " where ", process_name(theirs.call.process), " called ",
                      theirs.call, "\nhint: all ranks must make the same collectives in one order");
     } else if (ours.common.view() != theirs.common.view()) {
-      report_finding("called ", ours.call, " with ", ours.common.view(), ", but rank ",
-                     theirs.call.process, " called ", theirs.call, " with ", theirs.common.view());
+      report_finding("called ", ours.call, " with ", ours.common.view(), ", but ",
+                     process_name(theirs.call.process), " called ", theirs.call, " with ",
+                     theirs.common.view());
     }
   }
 

@@ -37,7 +37,7 @@ class MessageChecker final : public Observer {
     if (early != nullptr && !receive.probed && !early->annotation.empty()) {
       if (const auto sent = value_of<SendFacts>(early->annotation); sent.is_ready_send) {
         report_finding("called ", CallMark::of(receive.origin), " only after the ", sent.call,
-                       " of rank ", sent.call.process,
+                       " of ", process_name(sent.call.process),
                        "\nhint: a ready send may start only once its receive is posted");
       }
     }
@@ -54,7 +54,8 @@ class MessageChecker final : public Observer {
     const bool is_wrong_length = is_exact && first.message_bytes() < room.bytes();
     if (is_wrong_length || (first.message_bytes() <= room.bytes() && !sent.signature.fits(room))) {
       report_finding("expects ", TypeSignature::of(room), " in ", CallMark::of(receive.origin),
-                     ", but rank ", sent.call.process, " sent ", sent.signature, " in ", sent.call,
+                     ", but ", process_name(sent.call.process), " sent ", sent.signature, " in ",
+                     sent.call,
                      is_exact ? "\nhint: both sides must name the same types and the same amount"
                               : "\nhint: both sides must name the same types");
     }

@@ -188,8 +188,8 @@ class WindowChecker final : public Observer {
           earlier, [&](const OpenAccess& open) { return ours.conflicts_with(open); });
       if (other != earlier.end()) {
         report_finding("called ", ours.call, " on byte ", std::max(range.start, other->range.start),
-                       " of rank ", window.comm->process_of(access.rank), ", which the ",
-                       other->call, " of rank ", other->call.process,
+                       " of ", process_name(window.comm->process_of(access.rank)), ", which the ",
+                       other->call, " of ", process_name(other->call.process),
                        other->is_write ? " writes" : " reads",
                        " in the same epoch\nhint: put a fence, flush or unlock between the two,"
                        " or use accumulates");

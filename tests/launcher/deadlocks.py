@@ -33,6 +33,9 @@ class Deadlocks(Scenario):
     def test_wrong_communicator(self):
         self.report(2, "communicator", "tag=7, copy)", "hint: rank 1 sent", "MPI_COMM_WORLD")
 
+    def test_spawned_ranks_are_named_by_their_world(self):
+        self.report(1, "spawned", "rank 1.0 -> rank 1.1", "hint: rank 1.1 sent rank 1.0 a message")
+
     def test_cycle(self):
         self.report(3, "ring", "rank 0 -> rank 1 -> rank 2 -> rank 0")
 

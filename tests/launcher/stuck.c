@@ -55,6 +55,14 @@ int main(int argc, char** argv) {
     MPI_Comm_dup(WORLD, &copy);
     MPI_Comm_set_name(copy, "copy");
     rank == 0 ? receive(1, 7, copy) : send(0, 7);
+  } else if (is_mode("spawned")) {
+    MPI_Comm parent;
+    MPI_Comm_get_parent(&parent);
+    if (parent == MPI_COMM_NULL) {
+      MPI_Comm_spawn(argv[0], argv + 1, 2, MPI_INFO_NULL, 0, WORLD, &parent, MPI_ERRCODES_IGNORE);
+    } else {
+      rank == 0 ? receive(1, 7, WORLD) : send(0, 8);
+    }
   } else if (is_mode("ring")) {
     receive((rank + 1) % size, 0, WORLD);
   } else if (is_mode("sends")) {
