@@ -40,6 +40,7 @@ runtime_dep = declare_dependency(link_with: runtime_library, dependencies: segme
 libmpi_abi = shared_library(
   'mpi_abi',
   entry_points,
+  checked_calls,  # So that whatever builds the library can also install its headers.
   dependencies: runtime_dep,
   gnu_symbol_visibility: 'hidden',
   link_args: '-Wl,--version-script=' + exports_path,

@@ -8,7 +8,7 @@ prototypes = custom_target(
   install_dir: get_option('includedir') / 'minimpi',
 )
 
-custom_target(
+checked_calls = custom_target(
   output: 'checked_calls.h',
   command: [check_generator, '@OUTPUT@'],
   depend_files: table_files,

@@ -48,6 +48,7 @@ Lanes within_pairs(Lanes lanes) {
 }
 
 // ---- Functors. Integers get here as unsigned, and so wrap, unless they are compared. ----
+// Templates take them by reference, as Clang gives the copies in all targets one name.
 
 constexpr auto sum = []<class Value>(Value left, Value right) { return Value(left + right); };
 constexpr auto product = []<class Value>(Value left, Value right) {
@@ -60,7 +61,7 @@ constexpr auto product = []<class Value>(Value left, Value right) {
 
 constexpr auto less = [](auto left, auto right) { return left < right; };
 constexpr auto greater = [](auto left, auto right) { return left > right; };
-template <auto better>
+template <const auto& better>
 constexpr auto best = [](auto left, auto right) { return better(right, left) ? right : left; };
 
 constexpr auto bitwise_and = []<class Value>(Value left, Value right) {
@@ -73,14 +74,14 @@ constexpr auto bitwise_xor = []<class Value>(Value left, Value right) {
   return Value(left ^ right);
 };
 /// A comparison gives 1 for a number but all ones for a lane.
-template <auto bitwise>
+template <const auto& bitwise>
 constexpr auto logical = []<class Value>(Value left, Value right) {
   return Value(bitwise(Value(left != 0), Value(right != 0)) & 1);
 };
 
 // ---- Steps: how to reduce one item, and `bytes` worth of them. ----
 
-template <class Number, auto functor>
+template <class Number, const auto& functor>
 struct Plain {
   static constexpr std::size_t item_bytes = sizeof(Number);
 
@@ -126,7 +127,7 @@ struct ComplexProduct {
 };
 
 /// Keeps the pair with the better value, and of two equal values that with the lower index.
-template <class Value, class Index, auto better>
+template <class Value, class Index, const auto& better>
 struct Location {
   struct Pair {
     Value value;
