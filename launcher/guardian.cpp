@@ -31,7 +31,7 @@ Signals block_signals() {
   Signals signals{.guardian = getpid(), .watched = {}, .earlier_mask = {}};
   // The last two would end us, where a failed write should be reported.
   for (const int number : {SIGCHLD, errand_signal, SIGINT, SIGTERM, SIGQUIT, SIGTSTP, SIGCONT,
-                           SIGUSR1, SIGUSR2, SIGPIPE, SIGXFSZ}) {
+                           SIGUSR1, SIGUSR2, relay_signal(), SIGPIPE, SIGXFSZ}) {
     sigaddset(&signals.watched, number);
   }
   struct sigaction on_hangup{};
@@ -76,19 +76,25 @@ void stop_until_continued() {
   sigprocmask(SIG_BLOCK, &stop, nullptr);
 }
 
+void relay(pid_t supervisor, int number) {
+  if (sigqueue(supervisor, relay_signal(), {.sival_int = number}) != 0) {
+    kill(supervisor, number);
+  }
+}
+
 int guard(pid_t supervisor, const Signals& signals, Outcome& outcome) {
   int status = 0;
   while (waitpid(supervisor, &status, WNOHANG) == 0) {
     const int number = sigwaitinfo(&signals.watched, nullptr);
     if (number > 0 && number != SIGCHLD) {
-      kill(supervisor, number);
+      relay(supervisor, number);
     }
     if (number == SIGINT || number == SIGTERM || number == SIGHUP) {
       outcome.interruption = number;
     }
     if (number == SIGTSTP) {
       stop_until_continued();
-      kill(supervisor, SIGCONT);  // Without job control the kernel did not stop us.
+      relay(supervisor, SIGCONT);  // Without job control the kernel did not stop us.
     }
   }
   if (WIFSIGNALED(status)) {

@@ -26,8 +26,10 @@ constexpr Clock::duration time_for_last_words = 200ms;
 constexpr Clock::duration time_to_tidy_up = 400ms;
 constexpr Clock::duration forever = std::chrono::years(100);
 
-bool is_busy(const Process& process) {
-  return process.is_live() && state_of(process.mailbox->bell) != BellState::asleep &&
+bool is_busy(const Process& process, bool is_seeded) {
+  const bool awaits_turn = is_seeded && process.record->phase == Phase::running;
+  return process.is_live() && !awaits_turn &&
+         state_of(process.mailbox->bell) != BellState::asleep &&
          process.record->errand.posted() != Errand::Kind::fail;
 }
 
@@ -165,7 +167,8 @@ void Supervisor::watch() {
 
 void Supervisor::end_processes() {
   if (is_any_live()) {
-    serve_while([&] { return interruption_ == 0 && std::ranges::any_of(roster_, is_busy); },
+    const auto may_speak = [&](const Process& one) { return is_busy(one, plan_.seed.has_value()); };
+    serve_while([&] { return interruption_ == 0 && std::ranges::any_of(roster_, may_speak); },
                 time_for_last_words);
     if (plan_.debugged_rank && interruption_ == 0) {
       // The user will want to look around.
@@ -229,7 +232,9 @@ void Supervisor::serve(Clock::time_point until) {
   bool has_child_ended = false;
   while (read(signals_.number(), &signal, sizeof signal) > 0) {
     has_child_ended |= signal.ssi_signo == SIGCHLD;
-    on_signal(static_cast<int>(signal.ssi_signo), static_cast<pid_t>(signal.ssi_pid));
+    const int number = static_cast<int>(signal.ssi_signo);
+    on_signal(number == relay_signal() ? signal.ssi_int : number,
+              static_cast<pid_t>(signal.ssi_pid));
   }
   if (const std::uint32_t errands = segment_.header().launcher_bell;
       errands != std::exchange(errands_seen_, errands)) {
@@ -279,8 +284,9 @@ void Supervisor::on_end(Process& process, int status) {
   --segment_.header().live_processes;
   if (failure && (WIFSIGNALED(status) || process.record->phase != Phase::finalized)) {
     fail(*failure);
-  } else if (!failure_) {
+  } else if (failure && (!failure_ || (plan_.seed && process.index < failed_at_exit_))) {
     failure_ = std::move(failure);  // Nobody waits for this rank, so the others may finish.
+    failed_at_exit_ = process.index;
   }
 }
 

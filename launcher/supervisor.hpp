@@ -17,6 +17,12 @@
 
 namespace minimpi {
 
+/// Carries the number of a signal that the guardian got. Sent as itself, that one could merge with
+/// the terminal's copy, which the supervisor ignores.
+inline int relay_signal() {
+  return SIGRTMIN;
+}
+
 struct Signals {
   pid_t guardian;
   /// Blocked, for the supervisor to read.
@@ -74,6 +80,8 @@ class Supervisor {
   std::uint32_t errands_seen_ = 0;
   /// The first one; any after it are taken for its consequences.
   std::optional<Failure> failure_;
+  /// Whose that is, if it came after MPI_Finalize. No seed orders those, so the lowest rank counts.
+  int failed_at_exit_ = 0;
   bool must_end_ = false;
   /// The signal with which the user ended the job, or 0.
   int interruption_ = 0;

@@ -17,8 +17,8 @@ namespace minimpi {
 namespace {
 
 struct Schedule {
-  /// Before the first draw, and while every process sleeps.
   static constexpr int undrawn = 0;
+  /// While every process sleeps.
   static constexpr int nobody = -1;
 
   struct Seat {
@@ -42,6 +42,14 @@ std::uint64_t scramble(std::uint64_t value) {
   return value ^ value >> 31;
 }
 
+/// Programs make these from any thread, whatever level of thread support they asked for.
+bool is_plain_query(const Call& call) {
+  static constexpr std::array<std::string_view, 8> names{
+      "MPI_Comm_rank",   "MPI_Comm_size",           "MPI_Finalized",      "MPI_Get_version",
+      "MPI_Initialized", "MPI_Get_library_version", "MPI_Is_thread_main", "MPI_Query_thread"};
+  return std::ranges::count(names, call.name()) > 0;
+}
+
 class Scheduler final : public Observer {
  public:
   void on_start() override {
@@ -54,20 +62,21 @@ class Scheduler final : public Observer {
 
   void on_stopped() override {
     job.header->execution_hash += scramble(std::exchange(outcomes_, 0) + job.process);
+    wait_for_turn();
     schedule_.seats[job.process].has_ended = true;
     pass_turn();
   }
 
   void on_call(const Call& call) override {
+    if (is_plain_query(call)) {
+      return;
+    }
     wake_other_threads();
     wait_for_turn();
     // Each pass costs a word with the launcher, so a process often keeps the turn.
     if (!call.is_nested() && draw(2) == 0) {
       pass_turn();
       wait_for_turn();
-    }
-    if (call.name().ends_with("robe")) {
-      has_probed_ = true;
     }
     if (!call.is_nested() && draw(2) == 0) {
       while (transport->advance()) {
@@ -92,8 +101,8 @@ class Scheduler final : public Observer {
 
   /// Messages from different senders may overtake each other, even if one was sent after the other.
   void on_receive(Receive& receive) override {
-    if (std::exchange(has_probed_, false) || receive.probed ||
-        receive.peer().rank != MPI_ANY_SOURCE) {
+    if (receive.probed || receive.peer().rank != MPI_ANY_SOURCE ||
+        channel_of(receive.peer().context) != Channel::messages) {
       return;
     }
     const Envelope sought = receive.peer().incoming();
@@ -142,6 +151,9 @@ class Scheduler final : public Observer {
   }
 
   void pass_turn() {
+    if (schedule_.turn != job.process + 1) {
+      return;  // Another thread of ours has passed it.
+    }
     const int processes = processes_started();
     std::vector<int> awake;
     for (int process = 0; process < processes; ++process) {
@@ -156,10 +168,19 @@ class Scheduler final : public Observer {
     }
     settle_output();
     schedule_.turn = next >= 0 ? next + 1 : Schedule::nobody;
-    for (int process = std::max(next, 0); process < (next >= 0 ? next + 1 : processes); ++process) {
-      ++schedule_.seats[process].nudges;
-      futex_wake_all(schedule_.seats[process].nudges);
+    if (next >= 0) {
+      nudge(next);
+    } else {
+      // A thread that has just come back to MPI may be waiting to take it.
+      for (int process = 0; process < processes; ++process) {
+        nudge(process);
+      }
     }
+  }
+
+  void nudge(int process) {
+    ++schedule_.seats[process].nudges;
+    futex_wake_all(schedule_.seats[process].nudges);
   }
 
   void wait_for_turn() {
@@ -177,8 +198,6 @@ class Scheduler final : public Observer {
   Schedule& schedule_ = *reinterpret_cast<Schedule*>(
       SharedBlock::of_whole_job(job.header->schedule_place, sizeof(Schedule)));
   std::size_t outcomes_ = 0;
-  /// A receive must then get the message that the probe saw.
-  bool has_probed_ = false;
 };
 
 }  // namespace

@@ -60,6 +60,17 @@ static void wait_long(void) {
   }
 }
 
+static int usable_cores(void) {
+  int provided, index, count, cores;
+  MPI_T_cvar_handle variable;
+  MPI_T_init_thread(MPI_THREAD_SINGLE, &provided);
+  MPI_T_cvar_get_index("minimpi_cores", &index);
+  MPI_T_cvar_handle_alloc(index, NULL, &variable, &count);
+  MPI_T_cvar_read(variable, &cores);
+  MPI_T_finalize();
+  return cores;
+}
+
 int main(int argc, char** argv) {
   mode = argv[argc - 1];
   if (is_mode("deny-at-once")) {
@@ -68,10 +79,8 @@ int main(int argc, char** argv) {
   start(MPI_THREAD_SINGLE);
   if (is_mode("wait")) {
     wait_long();
-  } else if (is_mode("universe")) {
-    int *room, is_set;
-    MPI_Comm_get_attr(WORLD, MPI_UNIVERSE_SIZE, &room, &is_set);
-    printf("room for %d\n", *room);
+  } else if (is_mode("cores")) {
+    printf("room for %d\n", usable_cores());
   }
   for (int round = 0; round < (is_mode("small") ? 20 : 3); round++) {
     if (round == 1 && (is_mode("deny-later") || (is_mode("deny-one-later") && rank == 1))) {

@@ -31,7 +31,7 @@ class TightPlaces(Scenario):
             "mount -t tmpfs none /sys/fs/cgroup && cd /sys/fs/cgroup && mkdir cpu cpu,cpuacct && "
             "for group in . *; do echo 100000 100000 >$group/cpu.max; done"
         )
-        self.assertIn("room for 1\n", self.succeeds(run(*container, MPIEXEC, PLACES, "universe")))
+        self.assertIn("room for 1\n", self.succeeds(run(*container, MPIEXEC, PLACES, "cores")))
         self.agrees(run(*container, MPIEXEC, "-n", 2, PLACES, "exchange"), 2)
 
     def test_no_network_and_no_room_for_files(self):

@@ -84,7 +84,7 @@ class TraceEvents(Scenario):
         self.assertIn("MPI_Barrier", [each["name"] for each in self.read()])
 
     def test_with_seed_and_check(self):
-        slices = self.trace("-n", 3, "--seed", 1, "--check", TRACED, "race")
+        slices = self.trace("-n", 3, "--seed", 1, "--check", program("racing"), "wildcard")
         self.assertEqual(sum(each["name"] == "MPI_Recv" for each in slices), 2)
         self.assertEqual(sum(event["ph"] == "f" for event in self.events), 2)
 

@@ -26,18 +26,6 @@ static void* bounce(void* rounds) {
   return NULL;
 }
 
-static void race(void) {
-  int sender;
-  printf("rank %d is here\n", rank);
-  if (rank > 0) {
-    MPI_Send(&rank, 1, MPI_INT, 0, 0, WORLD);
-  }
-  for (int left = rank == 0 ? size - 1 : 0; left > 0; left--) {
-    MPI_Recv(&sender, 1, MPI_INT, MPI_ANY_SOURCE, 0, WORLD, MPI_STATUS_IGNORE);
-    printf("%d%s", sender, left > 1 ? " " : " came in this order\n");
-  }
-}
-
 int main(int argc, char** argv) {
   const char* argument = argv[argc - 1];
   mode = argv[1];
@@ -55,8 +43,6 @@ int main(int argc, char** argv) {
     pthread_create(&thread, NULL, bounce, (void*)50);
     bounce((void*)50);
     pthread_join(thread, NULL);
-  } else if (is_mode("race")) {
-    race();
   }
   MPI_Finalize();
   return 0;
