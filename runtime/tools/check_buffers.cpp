@@ -127,8 +127,8 @@ class BufferChecker final : public Observer {
 
   bool check_unclaimed(const Transfer& transfer, const std::vector<AddressRange>& ranges) {
     return std::ranges::all_of(ranges, [&](const AddressRange& range) {
-      auto before = claims_.lower_bound(range.end);
-      if (before == claims_.begin() || (--before)->second.end <= range.start) {
+      const auto before = std::make_reverse_iterator(claims_.lower_bound(range.end));
+      if (before == claims_.rend() || before->second.end <= range.start) {
         return true;
       }
       report_finding("gave ", CallMark::of(transfer.origin), " a buffer that overlaps that of ",
