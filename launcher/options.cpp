@@ -36,7 +36,7 @@ constexpr auto flags = std::to_array<Flag>({
     {"env", "NAME VALUE", "set a variable for the program"},
     {"genv", "NAME VALUE", "set a variable for all programs (also -x NAME=VALUE)"},
     {"x", "NAME=VALUE", nullptr},
-    {"check", "", "find mistakes in the use of MPI; with --check=strict, leaks too are errors"},
+    {"check", "", "find mistakes in the use of MPI; with --check=strict, warnings are errors"},
     {"seed", "N", "run one rank at a time, and let this number decide every race"},
     {"explore", "N", "run with N seeds in turn, until one fails"},
     {"trace", "FILE", "write a timeline: FILE.html for a browser, or FILE.json for Perfetto"},

@@ -311,7 +311,7 @@ void Supervisor::serve_errand(const Process& process) {
       say(text(process.name(), " ", places_.resolve(words)));
       break;
     case Errand::Kind::finding:
-    case Errand::Kind::leak:
+    case Errand::Kind::warning:
       streams_.drain(process.index);
       say(findings_.add(process, kind, words));
       break;

@@ -101,7 +101,7 @@ class BufferedSend final : public Transfer {
  private:
   void begin() override {
     try {
-      send_buffered(buffer(), peer());
+      send_buffered(buffer(), peer(), origin);
     } catch (const Error& failure) {
       finish();
       deactivate();
@@ -132,7 +132,7 @@ SendBuffer& buffer_for(const Comm& comm) {
 
 }  // namespace
 
-void send_buffered(const Buffer& buffer, const Peer& peer) {
+void send_buffered(const Buffer& buffer, const Peer& peer, const Origin& origin) {
   if (peer.is_null()) {
     return;
   }
@@ -142,7 +142,9 @@ void send_buffered(const Buffer& buffer, const Peer& peer) {
     fail(MPI_ERR_BUFFER, "the message needs ", share, " bytes with MPI_BSEND_OVERHEAD, but ",
          pool->size - pool->used, " of the attached buffer's ", pool->size, " are free");
   }
-  make<Delivery>(*pool, buffer, peer)->start();
+  const Ref<Delivery> delivery = make<Delivery>(*pool, buffer, peer);
+  delivery->origin = origin;
+  delivery->start();
 }
 
 Ref<Request> make_buffered_send(const Buffer& buffer, const Peer& peer) {

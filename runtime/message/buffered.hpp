@@ -9,7 +9,7 @@
 namespace minimpi {
 
 /// Copies the data, and returns without waiting for the receiver.
-void send_buffered(const Buffer& buffer, const Peer& peer);
+void send_buffered(const Buffer& buffer, const Peer& peer, const Origin& origin);
 /// Does that at each start.
 Ref<Request> make_buffered_send(const Buffer& buffer, const Peer& peer);
 

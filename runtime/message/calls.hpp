@@ -34,7 +34,7 @@ template <SendMode Mode>
 void blocking_send(const Buffer& buffer, int dest, int tag, Comm& comm) {
   const Peer peer = Peer::to(dest, tag, comm);
   if constexpr (Mode == SendMode::buffered) {
-    send_buffered(buffer, peer);
+    send_buffered(buffer, peer, Call::current().origin());
   } else if (Mode == SendMode::synchronous || !try_send_now(buffer, peer)) {
     send_and_wait(buffer, peer, Mode == SendMode::synchronous);
   }

@@ -20,7 +20,7 @@
 
 namespace minimpi {
 
-/// What `mpiexec --check` asked for. Under `strict`, leaks are errors too.
+/// What `mpiexec --check` asked for. Under `strict`, warnings are errors too.
 enum class CheckLevel : std::uint8_t { off, on, strict };
 
 /// Fixed before the first rank starts.
@@ -93,7 +93,7 @@ struct Errand {
     /// A mistake that the checker found. Printed once however often it comes, and fails the job.
     finding,
     /// The same for an object that was never freed, which fails the job only under `strict`.
-    leak,
+    warning,
     /// The process got the signal `number`. The text is its stack: addresses, innermost first.
     crash,
     /// The text is a SpawnOrder. The answer is the first new process, or -1 and the reason.

@@ -2,6 +2,7 @@
 // changes.
 #include <algorithm>
 #include <map>
+#include <memory>
 #include <unordered_map>
 
 #include "message/calls.hpp"
@@ -69,7 +70,7 @@ class BufferChecker final : public Observer {
     const std::string_view name = function_name(send.origin.signature);
     if (!send.is_part() &&
         (name.starts_with("MPI_I") || name.ends_with("_init") || name.ends_with("_init_c"))) {
-      watched_[&send] = {&send, checksum_of(send.buffer()), {}};
+      watched_[&send] = {&send, checksum_of(send.buffer()), {}, nullptr};
     }
   }
 
@@ -81,11 +82,32 @@ class BufferChecker final : public Observer {
     if (std::ranges::adjacent_find(ranges, &AddressRange::overlaps) != ranges.end()) {
       report_finding("called ", CallMark::of(receive.origin),
                      " with a datatype whose elements overlap");
+    } else if (const Watched* twin = find_twin(ranges)) {
+      report_warning("gave ", CallMark::of(receive.origin), " the same buffer as ",
+                     CallMark::of(twin->transfer->origin), ", which has not completed");
+      if (!receive.is_part()) {
+        watched_[&receive] = {&receive, std::nullopt, {}, twin->first_arrival};
+      }
     } else if (check_unclaimed(receive, ranges) && !receive.is_part()) {
       for (const AddressRange& range : ranges) {
-        claims_[range.start] = {range.end, receive.origin};
+        claims_[range.start] = {range.end, &receive};
       }
-      watched_[&receive] = {&receive, std::nullopt, std::move(ranges)};
+      watched_[&receive] = {&receive, std::nullopt, std::move(ranges), std::make_shared<Arrival>()};
+    }
+  }
+
+  void on_match(Receive& receive, const Packet& /*first*/, const std::string& annotation) override {
+    const auto found = watched_.find(&receive);
+    if (found == watched_.end() || annotation.empty()) {
+      return;
+    }
+    Arrival& first = *found->second.first_arrival;
+    const std::uint64_t checksum = value_of<SendFacts>(annotation).checksum;
+    if (!first.checksum) {
+      first = {checksum, receive.origin};
+    } else if (first.checksum != checksum) {
+      report_finding("gave ", CallMark::of(receive.origin), " a buffer that overlaps that of ",
+                     CallMark::of(first.origin), ", so one message overwrites the other");
     }
   }
 
@@ -114,16 +136,29 @@ class BufferChecker final : public Observer {
   }
 
  private:
+  struct Arrival {
+    std::optional<std::uint64_t> checksum;
+    Origin origin;
+  };
+
   struct Watched {
     Ref<Transfer> transfer;
     std::optional<std::uint64_t> checksum;
     std::vector<AddressRange> claimed;
+    /// Receives into the very same buffer share this. Only if their data differs is any lost.
+    std::shared_ptr<Arrival> first_arrival;
   };
 
   struct Claimed {
     std::uintptr_t end;
-    Origin by;
+    const Request* by;
   };
+
+  [[nodiscard]] const Watched* find_twin(const std::vector<AddressRange>& ranges) const {
+    const auto claim = ranges.empty() ? claims_.end() : claims_.find(ranges[0].start);
+    const Watched* other = claim != claims_.end() ? &watched_.at(claim->second.by) : nullptr;
+    return other != nullptr && other->claimed == ranges ? other : nullptr;
+  }
 
   bool check_unclaimed(const Transfer& transfer, const std::vector<AddressRange>& ranges) {
     return std::ranges::all_of(ranges, [&](const AddressRange& range) {
@@ -132,7 +167,7 @@ class BufferChecker final : public Observer {
         return true;
       }
       report_finding("gave ", CallMark::of(transfer.origin), " a buffer that overlaps that of ",
-                     CallMark::of(before->second.by), ", which has not completed");
+                     CallMark::of(before->second.by->origin), ", which has not completed");
       return false;
     });
   }

@@ -29,8 +29,8 @@ class LeakChecker final : public Observer {
 
   void on_abandon(Request& request) override {
     if (dynamic_cast<Receive*>(&request) != nullptr) {
-      warn_of(text("freed the request of ", CallMark::of(request.origin), " in ",
-                   CallMark::current(), ", and so cannot know when the data is there"));
+      report_warning("freed the request of ", CallMark::of(request.origin), " in ",
+                   CallMark::current(), ", and so cannot know when the data is there");
     }
   }
 
@@ -42,7 +42,7 @@ class LeakChecker final : public Observer {
       } else if (found != made_.end() && std::cmp_equal(found->second.handle, object.handle())) {
         const CallMark maker = CallMark::of(found->second.origin);
         kind == Kind::message ? report_finding("never received the message of ", maker)
-                              : warn_of(text("never freed the ", noun_of(kind), " from ", maker));
+                              : report_warning("never freed the ", noun_of(kind), " from ", maker);
       }
     });
   }
@@ -53,11 +53,9 @@ class LeakChecker final : public Observer {
     Origin origin;
   };
 
-  static void warn_of(const std::string& words) { run_errand(Errand::Kind::leak, 0, words); }
-
   static void report_request(const Request& request) {
     if (request.is_inactive()) {
-      warn_of(text("never freed the request from ", CallMark::of(request.origin)));
+      report_warning("never freed the request from ", CallMark::of(request.origin));
     } else {
       report_finding("never completed the request of ", CallMark::of(request.origin),
                      "\nhint: each request needs an MPI_Wait, or an MPI_Test that succeeds");

@@ -7,13 +7,6 @@
 namespace minimpi {
 namespace {
 
-/// Goes ahead of each message.
-struct SendFacts {
-  CallMark call;
-  bool is_ready_send;
-  TypeSignature signature;
-};
-
 class MessageChecker final : public Observer {
  public:
   void on_send(Send& send) override {
@@ -22,8 +15,10 @@ class MessageChecker final : public Observer {
     }
     const std::string_view name = function_name(send.origin.signature);
     send.is_synchronous |= may_go_unbuffered(send);
+    const bool is_programs = channel_of(send.peer().context) == Channel::messages;
     const SendFacts facts{CallMark::of(send.origin),
                           name.starts_with("MPI_Rsend") || name.starts_with("MPI_Irsend"),
+                          is_programs ? checksum_of(send.buffer()) : 0,
                           TypeSignature::of(send.buffer())};
     transport->outbox.post_words(send.peer().process(), PacketKind::annotation, words_of(facts));
   }

@@ -62,19 +62,22 @@ void check_types(const Buffer& from, const char* from_name, const Buffer& to, co
   }
 }
 
-void check_own_memory(const Window& window) {
+/// What is wrong with the memory under this rank's part of the window, if anything.
+std::optional<std::string> find_memory_fault(const Window& window) {
   const WindowMember& own = window.members[window.comm->rank()];
   if (window.flavor != MPI_WIN_FLAVOR_CREATE || own.size == 0) {
-    return;
+    return std::nullopt;
   }
   const auto into_page = static_cast<Count>(handle_number(own.base) % sysconf(_SC_PAGESIZE));
   if (is_on_dead_stack(own.base)) {
-    report_finding("called ", CallMark::current(),
-                   " on a window over a local variable of a function that has returned");
-  } else if (msync(own.base - into_page, own.size + into_page, MS_ASYNC) != 0) {
-    report_finding("called ", CallMark::current(), " on a window whose ", counted(own.size, "byte"),
-                   " are not all allocated memory");
+    return text("called ", CallMark::current(),
+                " on a window over a local variable of a function that has returned");
   }
+  if (msync(own.base - into_page, own.size + into_page, MS_ASYNC) != 0) {
+    return text("called ", CallMark::current(), " on a window whose ", counted(own.size, "byte"),
+                " are not all allocated memory");
+  }
+  return std::nullopt;
 }
 
 class WindowChecker final : public Observer {
@@ -82,7 +85,9 @@ class WindowChecker final : public Observer {
   void on_call(const Call& call) override {
     if (call.name() == "MPI_Win_free" && call.value(0) != 0) {
       if (const Window* window = find<Window>(*as_handle<const MPI_Win*>(call.value(0)))) {
-        check_own_memory(*window);
+        if (const auto fault = find_memory_fault(*window)) {
+          report_warning(*fault);  // Its last epoch is over.
+        }
         states_.erase(window);
       }
     }
@@ -96,11 +101,13 @@ class WindowChecker final : public Observer {
       check_types(access.target, "target", access.returned, "origin");
     }
     // An access with a request is complete, at the origin, once the request is.
-    if (!Call::current().name().starts_with("MPI_R")) {
+    const bool has_request = Call::current().name().starts_with("MPI_R");
+    if (!has_request) {
       watch(window, access.rank, access.taken);
       latest_fetch_ = {&window, access.rank, access.returned};
     }
-    log_access(window, access);
+    // If it fetches, it is then over at the target too.
+    log_access(window, access, !has_request || access.returned.type == nullptr);
   }
 
   void on_return(const Call& /*call*/, int code) override {
@@ -131,7 +138,9 @@ class WindowChecker final : public Observer {
   }
 
   void on_exposure_end(Window& window) override {
-    check_own_memory(window);
+    if (const auto fault = find_memory_fault(window)) {
+      report_finding(*fault);
+    }
     if (window.posted) {
       HeldLog(window, window.comm->rank()).log.erase_if([](const OpenAccess& open) {
         return open.epoch == EpochSort::start;
@@ -163,7 +172,7 @@ class WindowChecker final : public Observer {
     }
   }
 
-  void log_access(const Window& window, const WindowAccess& access) {
+  void log_access(const Window& window, const WindowAccess& access, bool stays_open) {
     WindowState& state = states_[&window];
     const WindowMember& member = window.members[access.rank];
     OpenAccess ours{{},
@@ -195,7 +204,7 @@ class WindowChecker final : public Observer {
                        " or use accumulates");
         return;
       }
-      if (log.count < log.entries.size()) {
+      if (stays_open && log.count < log.entries.size()) {
         log.entries[log.count++] = ours;
       }
     }

@@ -15,6 +15,12 @@ template <class... Parts>
   run_errand(Errand::Kind::finding, 0, text(parts...));
 }
 
+/// For what is wrong, but does no harm in this run. Only --check=strict fails the job for it.
+template <class... Parts>
+[[gnu::cold]] void report_warning(const Parts&... parts) {
+  run_errand(Errand::Kind::warning, 0, text(parts...));
+}
+
 /// A call of any process, in a form that can be sent.
 struct CallMark {
   int function;
@@ -73,6 +79,15 @@ struct TypeSignature {
 void append(std::string& out, const TypeSignature& signature);
 
 std::uint64_t checksum_of(const Buffer& data);
+
+/// The annotation that goes ahead of each message.
+struct SendFacts {
+  CallMark call;
+  bool is_ready_send;
+  /// 0 for a collective's message.
+  std::uint64_t checksum;
+  TypeSignature signature;
+};
 
 /// Overlaps are sought only among the first so many runs of a buffer.
 constexpr int most_runs_compared = 1024;
