@@ -119,13 +119,12 @@ Ref<Info> abi_get_fortran_info() {
               {"mpi_integer_size", "4"},
               {"mpi_real_size", "4"},
               {"mpi_double_precision_size", "8"}};
-  for (const char* type : {"logical1", "logical2", "logical4", "logical8", "logical16", "integer1",
-                           "integer2", "integer4", "integer8", "integer16", "real4", "real8",
-                           "real16", "complex8", "complex16", "complex32", "double_complex"}) {
+  for (const char* type :
+       {"logical1", "logical2", "logical4", "logical8", "logical16", "integer1", "integer2",
+        "integer4", "integer8", "integer16", "real2", "real4", "real8", "real16", "complex4",
+        "complex8", "complex16", "complex32", "double_complex"}) {
     hints.set(text("mpi_", type, "_supported"), "true");
   }
-  hints.set("mpi_real2_supported", "false");
-  hints.set("mpi_complex4_supported", "false");
   return make<Info>(std::move(hints));
 }
 

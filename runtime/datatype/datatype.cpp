@@ -115,9 +115,16 @@ void Datatype::measure_bounds() {
   const Bounds data = enclose(map_, data_of).value_or(Bounds{});
   true_lb_ = data.lower;
   true_extent_ = width_of(data);
-  // Without set bounds, the standard pads an item as a compiler pads a struct.
-  const Count padding = (alignment_ - true_extent_ % alignment_) % alignment_;
-  const Bounds bounds = map_.bounds.value_or(Bounds{data.lower, checked_sum(data.upper, padding)});
+  // Without set bounds, an item is padded as a compiler pads a struct. A part at an unaligned
+  // displacement keeps its own padding, as in other MPIs; the standard's formula would cut it.
+  const auto padded = [](const Datatype& type) {
+    return Bounds{type.lb_, type.lb_ + type.extent_};
+  };
+  Bounds bounds = map_.bounds ? *map_.bounds : enclose(map_, padded).value_or(Bounds{});
+  if (!map_.bounds) {
+    const Count padding = (alignment_ - width_of(bounds) % alignment_) % alignment_;
+    bounds.upper = checked_sum(bounds.upper, padding);
+  }
   lb_ = bounds.lower;
   extent_ = width_of(bounds);
 }

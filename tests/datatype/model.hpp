@@ -19,12 +19,17 @@ struct Model {
   std::vector<Entry> entries;
   std::vector<Count> lower_markers;
   std::vector<Count> upper_markers;
+  /// Where each part that has data ends, with its padding.
+  std::vector<Count> part_ends;
 
   void add(const Model& old, Count displacement, Count length = 1) {
     for (Count index = 0; index < length; ++index) {
       const Count shift = displacement + index * old.extent();
       for (const Entry& entry : old.entries) {
         entries.push_back({entry.basic, entry.displacement + shift});
+      }
+      if (!old.entries.empty()) {
+        part_ends.push_back(old.lb() + old.extent() + shift);
       }
       if (!old.lower_markers.empty()) {
         lower_markers.push_back(old.lb() + shift);
@@ -72,8 +77,11 @@ struct Model {
     for (const Entry& entry : entries) {
       alignment = std::max(alignment, entry.basic->size());
     }
-    return upper_markers.empty() ? round_up(true_extent(), alignment)
-                                 : std::ranges::max(upper_markers) - lb();
+    if (!upper_markers.empty()) {
+      return std::ranges::max(upper_markers) - lb();
+    }
+    return round_up(part_ends.empty() ? true_extent() : std::ranges::max(part_ends) - lb(),
+                    alignment);
   }
 };
 
