@@ -141,8 +141,10 @@ class Body:
         name = parameter.name
         if name == "extra_state":
             callbacks = ", ".join(p.name for p in self.parameters if is_callback(p))
-            make = "new_closure" if self.procedure.makes_request else "lasting_closure"
-            return f"{make}({{{{{callbacks}}}, *{name}}})"
+            closure = f"{{{{{callbacks}}}, *{name}}}"
+            if self.procedure.makes_request:
+                return f"new_closure({closure}, {name})"
+            return f"lasting_closure({closure})"
         if parameter.direction is Direction.IN:
             return f"new_attribute(*{name})"
         return f"AttributeResult({name}, *{self.procedure.having('keyval')[0].name})"

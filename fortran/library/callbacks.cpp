@@ -67,6 +67,21 @@ CFunction* trampoline_at(std::size_t wanted, std::index_sequence<places...> /*al
   return found;
 }
 
+struct RequestClosure : Closure {
+  MPI_Aint* variable;
+
+  template <class... Arguments>
+  int run(std::size_t place, Arguments*... arguments) {
+    const MPI_Aint before = extra_state;
+    int code = MPI_SUCCESS;
+    call(procedures[place], &extra_state, arguments..., &code);
+    if (extra_state != before) {  // Otherwise it may have been an expression, which is gone.
+      *variable = extra_state;
+    }
+    return code;
+  }
+};
+
 }  // namespace
 
 void* lasting_closure(const Closure& closure) {
@@ -77,30 +92,21 @@ void* lasting_closure(const Closure& closure) {
   return &closures.try_emplace(key, closure).first->second;
 }
 
-void* new_closure(const Closure& closure) {
-  return new Closure(closure);
+void* new_closure(const Closure& closure, MPI_Aint* variable) {
+  return new RequestClosure{closure, variable};
 }
 
 int query_request(void* closure, MPI_Status* status) {
-  auto& own = *static_cast<Closure*>(closure);
-  int code = MPI_SUCCESS;
-  call(own.procedures[0], &own.extra_state, status, &code);
-  return code;
+  return static_cast<RequestClosure*>(closure)->run(0, status);
 }
 
 int free_request(void* closure) {
-  const std::unique_ptr<Closure> own(static_cast<Closure*>(closure));
-  int code = MPI_SUCCESS;
-  call(own->procedures[1], &own->extra_state, &code);
-  return code;
+  return std::unique_ptr<RequestClosure>(static_cast<RequestClosure*>(closure))->run(1);
 }
 
 int cancel_request(void* closure, int is_complete) {
-  auto& own = *static_cast<Closure*>(closure);
   int logical = is_complete != 0 ? 1 : 0;
-  int code = MPI_SUCCESS;
-  call(own.procedures[2], &own.extra_state, &logical, &code);
-  return code;
+  return static_cast<RequestClosure*>(closure)->run(2, &logical);
 }
 
 int extent_in_file(MPI_Datatype type, MPI_Aint* extent, void* closure) {

@@ -25,8 +25,9 @@ struct Closure {
 
 /// For as long as the process runs; equal ones are shared.
 void* lasting_closure(const Closure& closure);
-/// For a generalized request, whose free_request() deletes it.
-void* new_closure(const Closure& closure);
+/// For a generalized request, whose free_request() deletes it. What a callback changes in the state
+/// also goes to the program's `variable`.
+void* new_closure(const Closure& closure, MPI_Aint* variable);
 
 int query_request(void* closure, MPI_Status* status);
 int free_request(void* closure);

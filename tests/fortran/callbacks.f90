@@ -62,6 +62,14 @@ contains
     call MPI_Status_set_elements(status, MPI_INTEGER, 3, ierror)
   end subroutine
 
+  subroutine count_down(extra_state, ierror)
+    integer(MPI_ADDRESS_KIND) :: extra_state
+    integer :: ierror
+
+    extra_state = extra_state - 1
+    ierror = MPI_SUCCESS
+  end subroutine
+
   subroutine release(extra_state, ierror)
     integer(MPI_ADDRESS_KIND) :: extra_state
     integer :: ierror
@@ -149,6 +157,7 @@ contains
   subroutine test_generalized_request()
     type(MPI_Request) :: request
     type(MPI_Status) :: status
+    integer(MPI_ADDRESS_KIND), volatile :: pending
     integer :: count
     logical :: flag
 
@@ -159,5 +168,11 @@ contains
     call MPI_Get_count(status, MPI_INTEGER, count)
     call MPI_Test_cancelled(status, flag)
     call check(status%MPI_TAG == 5 .and. count == 3 .and. flag .and. is_freed, 'its callbacks')
+
+    pending = 2
+    call MPI_Grequest_start(query, count_down, cancel, pending, request)
+    call MPI_Grequest_complete(request)
+    call MPI_Wait(request, MPI_STATUS_IGNORE)
+    call check(pending == 1, 'a callback that changes its extra state')
   end subroutine
 end program
