@@ -174,7 +174,9 @@ MINIMPI_INLINE void minimpi_check_buffer(struct minimpi_buffer_use use, MPI_Coun
   }
   base = minimpi_base_of(datatype);
   facts = minimpi_facts_of(base);
-  if (use.element && facts.element && use.element != facts.element) {
+  /* Whole elements of any type may go as their chars. */
+  if (use.element && facts.element && use.element != facts.element &&
+      !(datatype == MPI_CHAR && count % (use.element & 0xff) == 0)) {
 #define MINIMPI_NAME_IF(type, sort) use.element == MINIMPI_ELEMENT(type, sort) ? #type:
     MINIMPI_REFUSE(use, MPI_ERR_TYPE, "points to %s, but the datatype is %s%s",
                    MINIMPI_ELEMENT_TYPES(MINIMPI_NAME_IF) "", base == datatype ? "" : "made of ",

@@ -62,6 +62,7 @@ def checked_call(function: Function, checks: dict[Parameter, str]) -> str:
     passed = [f"MINIMPI_BUFFER({p.name})" if p in checks else p.name for p in leading]
     return "\n".join(
         [
+            "__attribute__((__always_inline__))",  # So that reports give the program's line.
             f"MINIMPI_INLINE int minimpi_checked_{name}({', '.join(declared)}) {{",
             *body,
             f"  return {name}({', '.join(names)});\n}}",

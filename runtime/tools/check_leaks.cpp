@@ -30,7 +30,7 @@ class LeakChecker final : public Observer {
   void on_abandon(Request& request) override {
     if (dynamic_cast<Receive*>(&request) != nullptr) {
       report_warning("freed the request of ", CallMark::of(request.origin), " in ",
-                   CallMark::current(), ", and so cannot know when the data is there");
+                     CallMark::current(), ", and so cannot know when the data is there");
     }
   }
 

@@ -16,10 +16,9 @@ class MessageChecker final : public Observer {
     const std::string_view name = function_name(send.origin.signature);
     send.is_synchronous |= may_go_unbuffered(send);
     const bool is_programs = channel_of(send.peer().context) == Channel::messages;
-    const SendFacts facts{CallMark::of(send.origin),
-                          name.starts_with("MPI_Rsend") || name.starts_with("MPI_Irsend"),
-                          is_programs ? checksum_of(send.buffer()) : 0,
-                          TypeSignature::of(send.buffer())};
+    const SendFacts facts{
+        CallMark::of(send.origin), name.starts_with("MPI_Rsend") || name.starts_with("MPI_Irsend"),
+        is_programs ? checksum_of(send.buffer()) : 0, TypeSignature::of(send.buffer())};
     transport->outbox.post_words(send.peer().process(), PacketKind::annotation, words_of(facts));
   }
 

@@ -22,6 +22,7 @@ int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
   MPI_Bcast(reals, 4, MPI_DOUBLE, 0, MPI_COMM_WORLD);
   MPI_Bcast(reals, sizeof reals, MPI_BYTE, 0, MPI_COMM_WORLD);
+  MPI_Bcast(reals, sizeof reals, MPI_CHAR, 0, MPI_COMM_WORLD);
   MPI_Bcast(grid, 6, MPI_INT, 0, MPI_COMM_WORLD);
   MPI_Bcast(&particle, 1, MPI_DOUBLE_INT, 0, MPI_COMM_WORLD);
   MPI_Allreduce(MPI_IN_PLACE, counted(grid[0]), 3, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
@@ -31,6 +32,8 @@ int main(int argc, char** argv) {
     MPI_Bcast(reals, 5, MPI_DOUBLE, 0, MPI_COMM_WORLD); /* wrong count */
   } else if (strcmp(mode, "gather") == 0) {
     MPI_Gather(grid, 4, MPI_INT, grid, 4, MPI_INT, 0, MPI_COMM_WORLD); /* no room for all */
+  } else if (strcmp(mode, "root") == 0) {
+    MPI_Bcast(reals, 1, MPI_DOUBLE, 9, MPI_COMM_WORLD); /* for the library to find */
   }
   MPI_Finalize();
   return calls - 1;

@@ -5,6 +5,7 @@ from scenario import SOURCE, Scenario, run, site, tool
 FINDINGS = {
     "type": ["wrong type", "points to double, but the datatype is MPI_INT"],
     "count": ["wrong count", "has 32 bytes"],
+    "root": ["for the library to find", "MPI_ERR_ROOT"],
     "gather": ["no room for all", "recvbuf has 24 bytes"],
 }
 

@@ -10,6 +10,7 @@ FINDINGS = {
     "changed": ["changed the buffer", "started send", "send wait"],
     "dead-stack": ["local variable", "local send", "send wait"],
     "overlap": ["overlaps", "first receive", "second receive"],
+    "overwritten": ["overwrites", "first receive", "second receive"],
     "unreceived": ["receive", "lost send"],
     "uncompleted": ["never completed", "started send"],
     "collective-alias": ["MPI_IN_PLACE", "usual sum"],
@@ -39,7 +40,7 @@ class Checker(Scenario):
                 self.fails(check(mode), None, phrase, *map(at, marks))
 
     def test_the_same_calls_without_the_mistake_draw_nothing(self):
-        for mode in "messages", "collectives", "windows":
+        for mode in "messages", "own-buffer", "collectives", "windows":
             with self.subTest(mode):
                 result = check(mode, "--check=strict")
                 self.assertEqual((result.returncode, result.stderr), (0, ""))
@@ -47,6 +48,9 @@ class Checker(Scenario):
     def test_a_leak_is_a_warning_unless_strict(self):
         self.fails(check("leak"), 0, "warning", "communicator", at("leaked copy"))
         self.fails(check("leak", "--check=strict"), None, at("leaked copy"))
+
+    def test_one_buffer_for_equal_messages_is_a_warning(self):
+        self.fails(check("same-data"), 0, "warning", at("first receive"), at("second receive"))
 
     def test_a_repeated_finding_is_counted(self):
         result = check("repeated")

@@ -39,12 +39,22 @@ static void misuse_messages(void) {
   if (is_mode("buffered")) {
     send_ints(1);
     receive_ints(1);
-  } else if (is_mode("overlap")) {
-    MPI_Irecv(numbers, 2, MPI_INT, 1 - rank, 0, WORLD, &requests[0]);     /* first receive */
-    MPI_Irecv(numbers + 1, 2, MPI_INT, 1 - rank, 0, WORLD, &requests[1]); /* second receive */
+  } else if (is_mode("overlap") || is_mode("overwritten") || is_mode("same-data")) {
+    int* second = numbers + is_mode("overlap");
+    MPI_Irecv(numbers, 2, MPI_INT, 1 - rank, 0, WORLD, &requests[0]); /* first receive */
+    MPI_Irecv(second, 2, MPI_INT, 1 - rank, 0, WORLD, &requests[1]);  /* second receive */
     send_ints(2);
+    numbers[4] += is_mode("overwritten");
     send_ints(2);
     MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
+  } else if (is_mode("own-buffer")) {
+    MPI_Buffer_attach(room, sizeof room);
+    MPI_Bsend_init(numbers, 1, MPI_INT, 1 - rank, 0, WORLD, requests);
+    MPI_Start(requests);
+    MPI_Wait(requests, MPI_STATUS_IGNORE);
+    MPI_Request_free(requests);
+    MPI_Buffer_flush();
+    receive_ints(1);
   } else if (is_mode("unreceived")) {
     MPI_Buffer_attach(room, sizeof room);
     MPI_Bsend(numbers, 1, MPI_INT, 1 - rank, 0, WORLD); /* lost send */
