@@ -92,7 +92,7 @@ struct Errand {
     warn,
     /// A mistake that the checker found. Printed once however often it comes, and fails the job.
     finding,
-    /// The same for an object that was never freed, which fails the job only under `strict`.
+    /// The same for a leak or the like, which fails the job only under `strict`.
     warning,
     /// The process got the signal `number`. The text is its stack: addresses, innermost first.
     crash,
