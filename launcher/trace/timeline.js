@@ -98,7 +98,8 @@ function drawLane(pen, lane, number) {
        at < spans.length && data.start[spans[at]] <= view.to;) {
     const left = Math.floor(xOf(data.start[spans[at]]) / columnWidth) * columnWidth;
     const next = firstEndingAfter(lane, timeAt(left + columnWidth), at);
-    if (next - at < 3) {
+    const isShortBurst = firstEndingAfter(lane, timeAt(left + 8 * columnWidth), next) - at < 8;
+    if (next - at < 3 || isShortBurst) {
       drawSpan(pen, spans[at++], top, height);
       continue;
     }
