@@ -54,7 +54,12 @@ std::string Places::resolve(std::string_view marked, std::string_view edges) {
       const auto address = parse_number<std::uintptr_t>(fields[1]).value_or(0);
       code = process < roster_.size() ? code_before(roster_[process], address) : Code{};
     }
-    plain += text(marked.substr(0, start), edges, place_of(code).describe(), edges);
+    const std::string place = place_of(code).describe();
+    std::string_view before = marked.substr(0, start);
+    if (before.ends_with(" at ") && place.starts_with("in ")) {
+      before.remove_suffix(std::string_view("at ").size());
+    }
+    plain += text(before, edges, place, edges);
     marked.remove_prefix(end + 1);
   }
   return plain += marked;

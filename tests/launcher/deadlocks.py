@@ -73,6 +73,7 @@ class Deadlocks(Scenario):
         self.succeeds(run("objcopy", "--strip-debug", stripped))
         libraries = {"LD_LIBRARY_PATH": str(program("../runtime"))}
         self.fails(mpiexec("-n", 2, stripped, "ring", env=libraries), 1, "in receive")
+        self.fails(mpiexec(stripped, "sends", env=libraries), None, "MPI_COMM_WORLD) in main\n")
 
     def test_what_is_only_slow_is_left_alone(self):
         for mode in "computes", "sleeps", "late-thread":
