@@ -102,6 +102,12 @@ MPI_TEST_CASE("bad: subcases", 2) {
   }
 }
 
+MPI_TEST_CASE("leak", 1) {
+  for (int block = 0; block < 10; ++block) {
+    CHECK(new int(block) != nullptr);
+  }
+}
+
 MPI_TEST_CASE("race", 3) {
   if (test_rank == 0) {
     const int first = receive_from(MPI_ANY_SOURCE);

@@ -88,6 +88,10 @@ class Doctest(Framework):
         self.fails(result, 1)
         self.assertIn("MPI_FLOAT", result.stdout)
 
+    @unittest.skipUnless(IS_SANITIZED, "needs LeakSanitizer")
+    def test_a_leak_fails_its_case(self):
+        self.fails(run(DOCTEST, "-tc=leak"), 1, "leaks")
+
     def test_explore(self):
         self.explores(DOCTEST, "-tc=race")
 
