@@ -1,6 +1,7 @@
 #include "collective/order.hpp"
 
 #include "message/transport.hpp"
+#include "segment/errand.hpp"
 
 namespace minimpi {
 namespace {
@@ -65,6 +66,10 @@ void explain_collective(WaitReport& report, const Comm& comm, std::uint32_t numb
                         const Origin& origin) {
   report.in_collective(comm, number, function_name(origin.signature));
   if (const auto mismatch = find_mismatch(comm, collective_tag(number, origin), origin)) {
+    // Another thread may keep a deadlock from ever being proved, but cannot mend this.
+    if (job.record->is_thread_multiple) {
+      end_job(MPI_ERR_OTHER, "found that different collectives meet: " + *mismatch);
+    }
     report.hint("different collectives meet: " + *mismatch);
   }
 }

@@ -196,12 +196,16 @@ class WindowChecker final : public Observer {
       const auto other = std::ranges::find_if(
           earlier, [&](const OpenAccess& open) { return ours.conflicts_with(open); });
       if (other != earlier.end()) {
-        report_finding("called ", ours.call, " on byte ", std::max(range.start, other->range.start),
-                       " of ", process_name(window.comm->process_of(access.rank)), ", which the ",
-                       other->call, " of ", process_name(other->call.process),
-                       other->is_write ? " writes" : " reads",
-                       " in the same epoch\nhint: put a fence, flush or unlock between the two,"
-                       " or use accumulates");
+        const std::string words = text(
+            "called ", ours.call, " on byte ", std::max(range.start, other->range.start), " of ",
+            process_name(window.comm->process_of(access.rank)), ", which the ", other->call, " of ",
+            process_name(other->call.process), other->is_write ? " writes" : " reads",
+            " in the same epoch\nhint: put a fence, flush or unlock between the two,"
+            " or use accumulates");
+        // Whether two origins' locks overlap is a matter of timing, and may be meant not to matter.
+        const bool is_by_chance =
+            ours.epoch == EpochSort::lock && other->call.process != job.process;
+        is_by_chance ? report_warning(words) : report_finding(words);
         return;
       }
       if (stays_open && log.count < log.entries.size()) {

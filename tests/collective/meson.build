@@ -5,3 +5,4 @@ rank_tests += {
     'ranks': [1, 2, 3, 4, 5, 6, 7, 8, 9, 19],
   },
 }
+job_tests += {'mismatched_collectives': {'sources': files('mismatch.cpp')}}

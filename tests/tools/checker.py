@@ -52,6 +52,9 @@ class Checker(Scenario):
     def test_one_buffer_for_equal_messages_is_a_warning(self):
         self.fails(check("same-data"), 0, "warning", at("first receive"), at("second receive"))
 
+    def test_a_conflict_under_shared_locks_is_a_warning(self):
+        self.fails(check("window-locks"), 0, "warning", at("locked put"))
+
     def test_a_repeated_finding_is_counted(self):
         result = check("repeated")
         self.fails(result, None, "50 times")

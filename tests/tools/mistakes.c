@@ -89,6 +89,12 @@ static void misuse_window(void) {
           is_mode("window-types") ? MPI_FLOAT : MPI_INT, window);
   numbers[0] += is_mode("window-changed");
   MPI_Win_fence(0, window); /* closing fence */
+  if (is_mode("window-locks")) {
+    MPI_Win_lock_all(0, window);
+    MPI_Put(numbers, 1, MPI_INT, 0, 0, 1, MPI_INT, window); /* locked put */
+    MPI_Barrier(WORLD);
+    MPI_Win_unlock_all(window);
+  }
   MPI_Win_free(&window);
 }
 
