@@ -8,6 +8,7 @@ from background import Terminal
 from scenario import MPIEXEC, Scenario, mpiexec, needs_fortran, program, run, unsanitized
 
 RACING = program("racing")
+MODES = "wildcard", "probe", "waitany", "polls", "tickets", "stream", "spawn"
 
 
 def execution(seed, *command):
@@ -27,17 +28,24 @@ class Seeds(Scenario):
             found.add(first)
         return found
 
+    def test_each_kind_of_race_ends_well(self):
+        for seed, mode in enumerate(MODES):
+            self.succeeds(mpiexec("--seed", seed, "-n", 2, RACING, mode))
+
+    @unsanitized
     def test_one_seed_gives_one_execution(self):
-        for mode in "wildcard", "probe", "waitany", "polls", "tickets", "stream", "spawn":
+        for mode in MODES:
             with self.subTest(mode):
                 found = self.executions("-n", 4, RACING, mode)
                 self.assertEqual({code for code, _ in found}, {0}, found)
                 self.assertGreater(len(found), 3)
 
+    @unsanitized
     def test_failures_repeat_too(self):
         self.assertGreater(len({code for code, _ in self.executions("-n", 4, RACING, "abort")}), 1)
         self.assertEqual({code for code, _ in self.executions("-n", 4, RACING, "fail")}, {10})
 
+    @unsanitized
     @needs_fortran
     def test_fortran_output_keeps_its_place(self):
         found = self.executions("-n", 4, program("racing_fortran"))
@@ -58,11 +66,13 @@ class Seeds(Scenario):
         self.assertEqual(sorted(outputs), [0, 1])
         self.assertIn("this seed makes MPI_Send wait for its receiver", outputs[1])
 
+    @unsanitized
     def test_threads_get_on(self):
         self.fails(mpiexec("--explore", 20, "-n", 4, RACING, "threads"), 0, "20 seeds passed")
 
 
 class Explore(Scenario):
+    @unsanitized
     def test_executions_are_counted(self):
         for ranks, mode, distinct in (4, "wildcard", 6), (4, "sum", 1), (3, "tickets", None):
             result = mpiexec("--explore", 40, "-n", ranks, RACING, mode)
