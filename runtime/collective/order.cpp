@@ -1,7 +1,7 @@
 #include "collective/order.hpp"
 
 #include "message/transport.hpp"
-#include "segment/errand.hpp"
+#include "objects/errhandler.hpp"
 
 namespace minimpi {
 namespace {
@@ -68,7 +68,7 @@ void explain_collective(WaitReport& report, const Comm& comm, std::uint32_t numb
   if (const auto mismatch = find_mismatch(comm, collective_tag(number, origin), origin)) {
     // Another thread may keep a deadlock from ever being proved, but cannot mend this.
     if (job.record->is_thread_multiple) {
-      end_job(MPI_ERR_OTHER, "found that different collectives meet: " + *mismatch);
+      end_with_error(MPI_ERR_OTHER, "different collectives meet: " + *mismatch);
     }
     report.hint("different collectives meet: " + *mismatch);
   }
