@@ -77,7 +77,8 @@ class Requests {
     }
   }
 
-  bool all(MPI_Status* statuses) {
+  /// These set their results before they raise a request's error.
+  void all(int& flag, MPI_Status* statuses) {
     std::size_t next = 0;
     const bool is_done = reach([&] {
       for (; next < handles_.size(); ++next) {
@@ -88,10 +89,10 @@ class Requests {
       }
       return true;
     });
+    flag = static_cast<int>(is_done);
     if (is_done) {
       conclude_many(std::views::iota(0, size()), statuses);
     }
-    return is_done;
   }
 
   void any(int& index, int& flag, MPI_Status* status) {
@@ -214,13 +215,13 @@ class Requests {
   int first_complete_ = 0;
 };
 
-bool test_one(Manner manner, MPI_Request& handle, MPI_Status* status) {
+void test_one(Manner manner, MPI_Request& handle, int& flag, MPI_Status* status) {
   const Request* request = active_request(handle);
   const bool is_done = request == nullptr || poll([&] { return request->is_complete(); });
+  flag = static_cast<int>(is_done);
   if (is_done) {
     conclude_one(manner, handle, status);
   }
-  return is_done;
 }
 
 }  // namespace
@@ -233,24 +234,26 @@ void wait(MPI_Request& handle, MPI_Status* status) {
   conclude_one(Manner::wait, handle, status);
 }
 
-bool test(MPI_Request& handle, MPI_Status* status) {
-  return test_one(Manner::test, handle, status);
+void test(MPI_Request& handle, int* flag, MPI_Status* status) {
+  test_one(Manner::test, handle, *not_null(flag, "flag"), status);
 }
 
-bool request_get_status(MPI_Request handle, MPI_Status* status) {
-  return test_one(Manner::look, handle, status);
+void request_get_status(MPI_Request handle, int* flag, MPI_Status* status) {
+  test_one(Manner::look, handle, *not_null(flag, "flag"), status);
 }
 
 void waitall(int count, MPI_Request* requests, MPI_Status* statuses) {
-  Requests(Manner::wait, count, requests).all(statuses);
+  int flag = 0;
+  Requests(Manner::wait, count, requests).all(flag, statuses);
 }
 
-bool testall(int count, MPI_Request* requests, MPI_Status* statuses) {
-  return Requests(Manner::test, count, requests).all(statuses);
+void testall(int count, MPI_Request* requests, int* flag, MPI_Status* statuses) {
+  Requests(Manner::test, count, requests).all(*not_null(flag, "flag"), statuses);
 }
 
-bool request_get_status_all(int count, const MPI_Request* requests, MPI_Status* statuses) {
-  return Requests(Manner::look, count, requests).all(statuses);
+void request_get_status_all(int count, const MPI_Request* requests, int* flag,
+                            MPI_Status* statuses) {
+  Requests(Manner::look, count, requests).all(*not_null(flag, "flag"), statuses);
 }
 
 void waitany(int count, MPI_Request* requests, int* index, MPI_Status* status) {

@@ -1,6 +1,7 @@
 // The wait and test families, and the requests that are not plain transfers.
 #include <array>
 #include <numeric>
+#include <utility>
 #include <vector>
 
 #include "support/ranks.hpp"
@@ -71,6 +72,20 @@ TEST_CASE("one failed request among several is marked in its status") {
   CHECK(self.statuses[0].MPI_ERROR == MPI_SUCCESS);
   CHECK(class_of(self.statuses[1].MPI_ERROR) == MPI_ERR_TRUNCATE);
   CHECK(self.statuses[2].MPI_ERROR == MPI_SUCCESS);
+}
+
+TEST_CASE("a test that meets a failed request still says that it is complete") {
+  const ErrorsReturn errors_return;
+  SelfReceives self;
+  for (const int tag : {0, 1, 2}) {
+    send_to_self(tag, 2);
+  }
+  int flag = 0;
+  CHECK(class_of(MPI_Test(self.requests.data(), &flag, MPI_STATUS_IGNORE)) == MPI_ERR_TRUNCATE);
+  CHECK(std::exchange(flag, 0) == 1);
+  CHECK(class_of(MPI_Testall(3, self.requests.data(), &flag, self.statuses.data())) ==
+        MPI_ERR_IN_STATUS);
+  CHECK(flag == 1);
 }
 
 TEST_CASE("persistent requests run again and again") {
