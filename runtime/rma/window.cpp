@@ -188,9 +188,8 @@ std::tuple<Count, Count, void*> win_shared_query(Window& window, int rank) {
     fail(MPI_ERR_RMA_FLAVOR, "a dynamic window has no memory to query");
   }
   if (rank == MPI_PROC_NULL) {
-    const auto first = std::ranges::find_if(window.members, [](const WindowMember& member) {
-      return member.size > 0 && member.reach == Reach::direct;
-    });
+    const auto first = std::ranges::find_if(
+        window.members, [](const WindowMember& member) { return member.size > 0; });
     rank = first != window.members.end() ? static_cast<int>(first - window.members.begin()) : 0;
   }
   const WindowMember& member = window.checked_member(rank, "rank");
