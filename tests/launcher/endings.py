@@ -112,7 +112,7 @@ class Signals(Scenario):
         self.assertEqual(job.finish(), 137)
 
     def test_a_rank_holds_no_socket_and_shares_nothing_with_a_name(self):
-        _, ranks = self.lingering_job()
+        job, ranks = self.lingering_job()
         process = Path(f"/proc/{ranks[1]}")
         shared = [line for line in (process / "maps").read_text().splitlines() if " rw-s " in line]
         self.assertTrue(shared)
@@ -120,6 +120,8 @@ class Signals(Scenario):
             self.assertIn("/memfd:", line)
         for descriptor in (process / "fd").iterdir():
             self.assertRegex(os.readlink(descriptor), "^(pipe:|/memfd:|/dev/null)")
+        job.process.terminate()
+        job.finish()
 
 
 class OtherPrograms(Scenario):
