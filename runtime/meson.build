@@ -20,6 +20,9 @@ segment_dep = declare_dependency(
   dependencies: boost_headers,
 )
 
+# Merging the loads of a small struct's fields would make each wait for all earlier stores.
+narrow_loads = '-fno-tree-slp-vectorize'
+
 runtime_sources = runtime_only_sources
 runtime_libraries = []
 foreach layer : ['datatype', 'reduce', 'objects', 'message', 'collective', 'construct', 'rma', 'io', 'tools', 'bindings']
@@ -30,7 +33,7 @@ endforeach
 runtime_library = static_library(
   'runtime',
   runtime_sources,
-  cpp_args: '-DMINIMPI_VERSION="@0@"'.format(meson.project_version()),
+  cpp_args: [narrow_loads, '-DMINIMPI_VERSION="@0@"'.format(meson.project_version())],
   link_with: runtime_libraries,
   dependencies: segment_dep,
   gnu_symbol_visibility: 'hidden',
@@ -41,6 +44,7 @@ libmpi_abi = shared_library(
   'mpi_abi',
   entry_points,
   checked_calls,  # So that whatever builds the library can also install its headers.
+  cpp_args: narrow_loads,
   dependencies: runtime_dep,
   gnu_symbol_visibility: 'hidden',
   link_args: '-Wl,--version-script=' + exports_path,

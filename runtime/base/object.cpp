@@ -48,41 +48,14 @@ KindFacts facts_of(Kind kind) {
 
 HandleTable handles;
 
-int HandleTable::publish(Object& object, Kind kind) {
-  if (object.is_predefined() || object.times_published_ > 0) {
-    object.times_published_ += object.is_predefined() ? 0 : 1;
-    return object.handle_;
-  }
-  int index = first_free_;
-  if (index != 0) {
-    first_free_ = entries_[index].next_free;
-  } else if (first_dynamic + used_ < capacity) {
-    index = first_dynamic + used_++;
-    entries_[index].handle = index;
-  } else {
+int HandleTable::add_entry() {
+  if (first_dynamic + used_ == capacity) {
     fail(MPI_ERR_NO_MEM, "the limit of ", capacity - first_dynamic,
          " live handles in one process is reached; free those that are done with");
   }
-  Entry& entry = entries_[index];
-  entry.object = &object;
-  entry.kind = kind;
-  object.handle_ = static_cast<int>(entry.handle);
-  object.times_published_ = 1;
-  ++object.references_;
-  return object.handle_;
-}
-
-void HandleTable::retire(Object& object) {
-  if (object.is_predefined() || --object.times_published_ > 0) {
-    return;
-  }
-  const int index = object.handle_ % capacity;
-  Entry& entry = entries_[index];
-  entry.kind = Kind::none;
-  entry.handle = (entry.handle + capacity) & std::numeric_limits<int>::max();
-  entry.next_free = std::exchange(first_free_, index);
-  object.handle_ = 0;
-  intrusive_ptr_release(&object);
+  const int index = first_dynamic + used_++;
+  entries_[index].handle = index;
+  return index;
 }
 
 void HandleTable::predefine(Object& object, Kind kind, std::uintptr_t handle) {

@@ -10,6 +10,7 @@
 #include <array>
 #include <boost/smart_ptr/intrusive_ptr.hpp>
 #include <cstdint>
+#include <limits>
 #include <string>
 #include <utility>
 
@@ -75,8 +76,10 @@ class NamedObject : public Object {
 template <class Type>
 using Ref = boost::intrusive_ptr<Type>;
 
+/// Inlined, so that arguments stay in registers: reading them back in wider pieces would wait for
+/// every earlier store, even one to another core's cache line.
 template <class Type, class... Arguments>
-Ref<Type> make(Arguments&&... arguments) {
+[[gnu::always_inline]] inline Ref<Type> make(Arguments&&... arguments) {
   return Ref<Type>(new Type(std::forward<Arguments>(arguments)...));
 }
 
@@ -123,6 +126,8 @@ class HandleTable {
     Kind kind;
   };
 
+  int add_entry();
+
   // All zero at start, so only the pages in use take memory.
   int used_;
   int first_free_;
@@ -133,6 +138,35 @@ extern HandleTable handles;
 
 inline bool Object::is_predefined() const {
   return handle_ != 0 && handle_ < HandleTable::first_dynamic;
+}
+
+inline int HandleTable::publish(Object& object, Kind kind) {
+  if (object.handle_ != 0) {
+    object.times_published_ += object.is_predefined() ? 0 : 1;
+    return object.handle_;
+  }
+  const int index =
+      first_free_ != 0 ? std::exchange(first_free_, entries_[first_free_].next_free) : add_entry();
+  Entry& entry = entries_[index];
+  entry.object = &object;
+  entry.kind = kind;
+  object.handle_ = static_cast<int>(entry.handle);
+  object.times_published_ = 1;
+  ++object.references_;
+  return object.handle_;
+}
+
+inline void HandleTable::retire(Object& object) {
+  if (object.is_predefined() || --object.times_published_ > 0) {
+    return;
+  }
+  const int index = static_cast<int>(static_cast<unsigned>(object.handle_) % capacity);
+  Entry& entry = entries_[index];
+  entry.kind = Kind::none;
+  entry.handle = (entry.handle + capacity) & std::numeric_limits<int>::max();
+  entry.next_free = std::exchange(first_free_, index);
+  object.handle_ = 0;
+  intrusive_ptr_release(&object);
 }
 
 /// "communicator", "datatype", ...

@@ -35,7 +35,7 @@ Count chunk_at(Count index, Count bytes) {
   return std::min(Board::chunk, bytes - index * Board::chunk);
 }
 
-void copy_bytes(std::byte* to, const std::byte* from, Count bytes) {
+[[gnu::always_inline]] inline void copy_bytes(std::byte* to, const std::byte* from, Count bytes) {
   if (bytes <= tiny_limit) {
     copy_tiny(to, from, bytes);
   } else {
@@ -52,7 +52,8 @@ bool is_sliced(int members, Count bytes) {
   const Datatype& type = *own.type;
   // The padding after the last pair may lie outside the program's buffer.
   const Count bytes = own.count == 0 ? 0 : (own.count - 1) * type.extent() + type.true_extent();
-  return {own.base, result, bytes, type.extent(), Reduction(lookup<Op>(op), *own.type).kernel()};
+  return {own.base,  result,        bytes,
+          own.count, type.extent(), Reduction(lookup<Op>(op), *own.type).kernel()};
 }
 
 /// Null if the call has to go by messages.
@@ -186,7 +187,7 @@ void Board::meet_last(Finish finish) {
 }
 
 inline void Board::fold_all(const Task& task, Count offset, Count bytes, std::byte* out) const {
-  const Count count = divide_up(bytes, task.extent);
+  const Count count = bytes == task.bytes ? task.count : divide_up(bytes, task.extent);
   const std::byte* total = place(0, task.bytes) + offset;
   for (int member = 1; member < size_ && count > 0; ++member) {
     task.kernel(total, place(member, task.bytes) + offset, out, count);
@@ -194,7 +195,7 @@ inline void Board::fold_all(const Task& task, Count offset, Count bytes, std::by
   }
 }
 
-inline void Board::fold_by_everyone(const Task& task) {
+[[gnu::always_inline]] inline void Board::fold_by_everyone(const Task& task) {
   begin_round();
   copy_bytes(place(rank_, task.bytes), task.own, task.bytes);
   meet_everyone();
@@ -247,7 +248,7 @@ void Board::fold_in_slices(const Task& task) {
   }
 }
 
-inline void Board::run(const Task& task) {
+[[gnu::always_inline]] inline void Board::run(const Task& task) {
   const auto tag = collective_tag(enrol_collective(comm_), Call::current().origin()) % stamped_tags;
   stamp_ = static_cast<std::uint64_t>(tag) << tag_shift | static_cast<std::uint32_t>(task.bytes);
   if (size_ == 2 && task.bytes > Count{sizeof(Line::data)}) {

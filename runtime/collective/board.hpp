@@ -30,6 +30,7 @@ class Board final : public Object {
     /// Only a task that is folded in slices may leave it null.
     std::byte* result = nullptr;
     Count bytes = 0;
+    Count count = 0;
     Count extent = 1;
     Kernel kernel = nullptr;
   };

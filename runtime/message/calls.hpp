@@ -11,10 +11,16 @@ namespace minimpi {
 enum class SendMode : std::uint8_t { standard, synchronous, ready, buffered };
 
 /// Most short messages leave at once, and need no request.
-inline bool try_send_now(const Buffer& buffer, const Peer& peer) {
+[[gnu::always_inline]] inline bool try_send_now(const Buffer& buffer, const Peer& peer) {
   return !is_observed() && !peer.is_null() &&
          transport->outbox.try_send(peer.process(), peer.outgoing(), buffer,
                                     Call::current().site());
+}
+
+/// Nonblocking sends that have left at once all share this one.
+inline Request* request_of_finished_sends() {
+  static Request* const shared = finished_request(nullptr).detach();
+  return shared;
 }
 
 void send_and_wait(const Buffer& buffer, const Peer& peer, bool is_synchronous = false);
@@ -41,8 +47,13 @@ void blocking_send(const Buffer& buffer, int dest, int tag, Comm& comm) {
 }
 
 template <SendMode Mode>
-Ref<Request> isend(const Buffer& buffer, int dest, int tag, Comm& comm) {
-  return started(make_send<Mode>(buffer, Peer::to(dest, tag, comm)));
+[[gnu::always_inline]] inline Ref<Request> isend(const Buffer& buffer, int dest, int tag,
+                                                 Comm& comm) {
+  const Peer peer = Peer::to(dest, tag, comm);
+  if ((Mode == SendMode::standard || Mode == SendMode::ready) && try_send_now(buffer, peer)) {
+    return request_of_finished_sends();
+  }
+  return started(make_send<Mode>(buffer, peer));
 }
 
 template <SendMode Mode>
@@ -52,7 +63,8 @@ Ref<Request> send_init(const Buffer& buffer, int dest, int tag, Comm& comm) {
 
 void blocking_receive(const Buffer& buffer, int source, int tag, Comm& comm, MPI_Status* status);
 
-inline Ref<Request> irecv(const Buffer& buffer, int source, int tag, Comm& comm) {
+[[gnu::always_inline]] inline Ref<Request> irecv(const Buffer& buffer, int source, int tag,
+                                                 Comm& comm) {
   return started(make<Receive>(buffer, Peer::from(source, tag, comm)));
 }
 

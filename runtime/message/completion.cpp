@@ -35,7 +35,8 @@ void write_empty(MPI_Status* status) {
 }
 
 /// Hands a complete request's result to the program. Any error is left in the request.
-void conclude(Manner manner, Request& request, MPI_Request& handle, MPI_Status* status) {
+[[gnu::always_inline]] inline void conclude(Manner manner, Request& request, MPI_Request& handle,
+                                            MPI_Status* status) {
   request.report(status);
   if (is_observed()) [[unlikely]] {
     notify(&Observer::on_conclude, request);

@@ -10,6 +10,7 @@ runtime_sources += files(
   'progress.cpp',
   'receive.cpp',
   'request.cpp',
+  'route.cpp',
   'send.cpp',
   'status.cpp',
   'transfer.cpp',

@@ -47,7 +47,8 @@ class Outbox {
   Outbox();
 
   /// The short way, for a whole message in one packet. False if it has to take the long one.
-  bool try_send(int process, const Envelope& envelope, const Buffer& buffer, Site site) {
+  [[gnu::always_inline]] bool try_send(int process, const Envelope& envelope, const Buffer& buffer,
+                                       Site site) {
     const Count bytes = buffer.bytes();
     const std::byte* data = buffer.dense();
     if (bytes > tiny_limit || data == nullptr || !backlog_.empty()) {

@@ -95,7 +95,10 @@ void sleep_unless(const Condition& is_done, const Explanation& explain) {
 }
 
 void give_way() {
-  if (!job.header->settings.is_seeded && is_polling_idly() && !yield_core()) {
+  const PollPace pace = job.header->settings.is_seeded ? PollPace::unknown : note_vain_poll();
+  if (pace == PollPace::working && is_crowded()) {
+    yield_core();  // What it polls for may need this core.
+  } else if (pace == PollPace::idle && !yield_core()) {
     Sleep sleep;
     if (transport->is_idle()) {
       sleep.until_rung(nap);

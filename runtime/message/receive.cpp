@@ -65,6 +65,17 @@ void Receive::accept(const Packet& packet) {
   }
 }
 
+Route Receive::choose_route(const Packet& offer) {
+  // Crowded, the timing would not show that a sender is away from MPI for long.
+  const bool may_be_away = !offer.is_attended && channel_of(peer().context) == Channel::messages;
+  if (offer.sender == job.process || status.bytes == 0 || (is_crowded() && may_be_away)) {
+    return Route::attach;
+  }
+  const Sender spacious = offer.is_attended ? Sender::waiting : Sender::busy;
+  timed_ = std::make_unique<TimedRoute>(status.bytes, is_crowded() ? Sender::crowded : spacious);
+  return timed_->route();
+}
+
 void Receive::take_offer(const Packet& offer) {
   const Count wanted = status.bytes;
   std::byte* const ours = buffer().dense();
@@ -78,7 +89,8 @@ void Receive::take_offer(const Packet& offer) {
     transport->outbox.post(offer.sender, {packet});
   };
 
-  const bool is_attached = ours != nullptr && theirs != nullptr && may_attach();
+  const bool is_attached =
+      ours != nullptr && theirs != nullptr && may_attach() && choose_route(offer) == Route::attach;
   const bool is_shared = offer.is_attended && !is_crowded() && offer.sender != job.process;
   const Count their_part = !is_attached ? wanted : is_shared ? wanted / 2 : 0;
   Count our_part = wanted - their_part;
@@ -98,8 +110,14 @@ void Receive::take_offer(const Packet& offer) {
 }
 
 void Receive::store(Count first, Count bytes, const std::byte* data) {
+  if (timed_) {
+    timed_->begin_copy();
+  }
   if (first < status.bytes) {
     buffer().unpack(first, std::min(bytes, status.bytes - first), data);
+  }
+  if (timed_) {
+    timed_->end_copy();
   }
   account(bytes);
 }
@@ -107,6 +125,9 @@ void Receive::store(Count first, Count bytes, const std::byte* data) {
 void Receive::account(Count bytes) {
   missing_ -= bytes;
   if (missing_ == 0) {
+    if (const auto timed = std::move(timed_)) {
+      timed->finish();
+    }
     finish();
   }
 }

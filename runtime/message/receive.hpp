@@ -7,6 +7,7 @@
 #include "base/pooled.hpp"
 #include "message/matching.hpp"
 #include "message/outbox.hpp"
+#include "message/route.hpp"
 #include "message/transfer.hpp"
 
 namespace minimpi {
@@ -66,6 +67,7 @@ class Receive final : public Transfer, public Queued, public Pooled<Receive> {
   void begin() override;
   void accept_waiting(Message& message);
   void take_offer(const Packet& offer);
+  Route choose_route(const Packet& offer);
 
   /// Sets the status, and returns the bytes that fit.
   Count open(const Packet& packet) {
@@ -80,6 +82,8 @@ class Receive final : public Transfer, public Queued, public Pooled<Receive> {
   void truncate(const Packet& packet);
 
   Count missing_ = 0;
+  /// Set while a long message that had a choice of routes arrives.
+  std::unique_ptr<TimedRoute> timed_;
 };
 
 }  // namespace minimpi

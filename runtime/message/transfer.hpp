@@ -53,7 +53,7 @@ struct Peer {
 
 class Transfer : public Request {
  public:
-  Transfer(const Buffer& buffer, const Peer& peer)
+  [[gnu::always_inline]] Transfer(const Buffer& buffer, const Peer& peer)
       : Request(peer.comm), buffer_(buffer), peer_(peer), type_(buffer.type) {}
 
   [[nodiscard]] const Buffer& buffer() const { return buffer_; }

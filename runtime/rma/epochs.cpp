@@ -106,8 +106,11 @@ void note_exposure_end(Window& window) {
 }
 
 /// A program may wait in a loop of nothing but reads and these calls.
-void order_memory(Window& window) {
-  full_fence();
+void order_memory(Window& window, bool needs_fence = true) {
+  if (needs_fence) {
+    full_fence();
+    window.has_put = false;
+  }
   if (!transport->advance() && std::exchange(window.has_read, false)) {
     give_way();
   }
@@ -354,7 +357,7 @@ void win_flush(int rank, Window& window) {
   if (rank != MPI_PROC_NULL) {
     locked_member(window, rank);
     note_completion(window, rank);
-    order_memory(window);
+    order_memory(window, window.has_put);
   }
 }
 

@@ -10,7 +10,7 @@ namespace {
 constexpr Count staging_bytes = 64 << 10;
 
 /// The displacements that some items span.
-Bounds bounds_of(const Buffer& items) {
+[[gnu::always_inline]] inline Bounds bounds_of(const Buffer& items) {
   const Datatype& type = *items.type;
   const Count last_item = checked_product(items.count - 1, type.extent());
   return {checked_sum(type.true_lb(), std::min<Count>(last_item, 0)),
@@ -63,11 +63,17 @@ void check_attached(const Window& window, int rank, const Buffer& target) {
   return {buffer, window.comm->process_of(target.rank), member.reach};
 }
 
-void check_room(const Buffer& from, const char* from_name, const Buffer& to, const char* to_name) {
+[[noreturn, gnu::cold]] void fail_no_room(const Buffer& from, const char* from_name,
+                                          const Buffer& to, const char* to_name) {
+  fail(MPI_ERR_TRUNCATE, "the ", from_name, " has ", counted(from.bytes(), "byte"), " (",
+       from.count, " of ", describe_type(*from.type), "), but the ", to_name, " has room for ",
+       to.bytes(), " (", to.count, " of ", describe_type(*to.type), ")");
+}
+
+[[gnu::always_inline]] inline void check_room(const Buffer& from, const char* from_name,
+                                              const Buffer& to, const char* to_name) {
   if (from.bytes() > to.bytes()) [[unlikely]] {
-    fail(MPI_ERR_TRUNCATE, "the ", from_name, " has ", counted(from.bytes(), "byte"), " (",
-         from.count, " of ", describe_type(*from.type), "), but the ", to_name, " has room for ",
-         to.bytes(), " (", to.count, " of ", describe_type(*to.type), ")");
+    fail_no_room(from, from_name, to, to_name);
   }
 }
 
@@ -87,7 +93,7 @@ void in_stages(Count bytes, Count stage, Step step) {
   }
 }
 
-void copy_near(const Buffer& from, const Buffer& to) {
+[[gnu::always_inline]] inline void copy_near(const Buffer& from, const Buffer& to) {
   const std::byte* const source = from.dense();
   std::byte* const destination = to.dense();
   if (source == nullptr || destination == nullptr) {
@@ -239,7 +245,8 @@ void put(const Buffer& origin, const Target& target, Window& window) {
     if (is_observed()) [[unlikely]] {
       announce_access(window, {target.rank, there.buffer, origin, {}, nullptr});
     }
-    write_target(origin, there);
+    there.reach == Reach::direct ? copy_near(origin, there.buffer) : write_target(origin, there);
+    window.has_put = true;
   }
 }
 
@@ -250,7 +257,7 @@ void get(const Buffer& origin, const Target& target, Window& window) {
     if (is_observed()) [[unlikely]] {
       announce_access(window, {target.rank, there.buffer, {}, origin, nullptr});
     }
-    read_target(there, origin);
+    there.reach == Reach::direct ? copy_near(there.buffer, origin) : read_target(there, origin);
     window.has_read = true;
   }
 }

@@ -82,6 +82,8 @@ class Window : public Scope {
   std::optional<std::vector<Ref<Request>>> posted;
   /// Whether it has read since it last synchronized, as a loop that waits for a value does.
   bool has_read = false;
+  /// The same for puts. Only they need a fence at a flush: accumulates end with an atomic step.
+  bool has_put = false;
 
  private:
   void share_memory(const WindowMember& own, const Info* info);

@@ -16,6 +16,9 @@ using namespace std::chrono_literals;
 constexpr Clock::duration yield_span = 4ms;
 /// Linux gives a busy process slices of 0.75 ms and more.
 constexpr Clock::duration slow_yield = 500us;
+/// Where the system shares the cores by group, as between containers or terminals, a stranger's
+/// turns come anyway, and most yields stay quick. Then slow ones lie at least this far apart.
+constexpr std::uint64_t quick_yields_that_pay = 16;
 /// Yields rest for a time that grows fourfold while they stay slow. One slow yield in the longest
 /// rest costs about 1%.
 constexpr Clock::duration shortest_rest = 1ms;
@@ -31,6 +34,10 @@ std::atomic<std::int64_t>& yielded_at_on_this_core() {
 }
 
 void note_slow_yield(std::int64_t began, std::int64_t now) {
+  static std::uint64_t latest = 0;
+  if (yield_count - std::exchange(latest, yield_count) >= quick_yields_that_pay) {
+    return;
+  }
   Header& header = *job.header;
   const std::int64_t rested_until = header.contended_until;
   if (began < rested_until) {
@@ -113,17 +120,20 @@ bool Sleep::until_rung(std::optional<Clock::duration> limit) {
   return true;
 }
 
-bool is_polling_idly() {
+PollPace note_vain_poll() {
   // Polls that come faster than this have no real work between them.
   constexpr Clock::duration idle_poll = 1us;
   static int polls = 0;
   static Clock::time_point first_poll;
 
-  const int enough = is_crowded() ? 8 : 256;
   if (polls++ == 0) {
     first_poll = Clock::now();
   }
-  return polls >= enough && Clock::now() - first_poll < std::exchange(polls, 0) * idle_poll;
+  if (polls < (is_crowded() ? 8 : 256)) {
+    return PollPace::unknown;
+  }
+  return Clock::now() - first_poll < std::exchange(polls, 0) * idle_poll ? PollPace::idle
+                                                                         : PollPace::working;
 }
 
 }  // namespace minimpi

@@ -72,8 +72,11 @@ class Sleep {
   std::uint32_t asleep_;
 };
 
-/// For a test or probe that found nothing. True when the program seems to do nothing but poll.
-bool is_polling_idly();
+enum class PollPace : std::uint8_t { unknown, working, idle };
+
+/// For a test or probe that found nothing. Every few calls, it says whether the program does
+/// anything but poll.
+PollPace note_vain_poll();
 
 /// Gives the core away once. False, without doing so, while that is known to be slow.
 bool yield_core();

@@ -126,11 +126,12 @@ def warn_if_busy():
 
 
 @contextlib.contextmanager
-def busy_cores(is_wanted):
+def busy_cores(row):
+    loop = ["sh", "-c", "while :; do :; done"]
     spinners = [
-        subprocess.Popen(["taskset", "-c", str(core), "sh", "-c", "while :; do :; done"])
+        subprocess.Popen(["taskset", "-c", str(core), *loop], start_new_session=row.is_apart)
         for core in CORES
-        if is_wanted
+        if row.is_busy
     ]
     try:
         yield
@@ -154,7 +155,7 @@ def run_jobs(command, copies, folder, time_limit):
         streams = dict(stdin=subprocess.DEVNULL, stdout=output, stderr=output)
         start = time.perf_counter()
         jobs = [
-            subprocess.Popen(command, cwd=folder, start_new_session=True, **streams)
+            subprocess.Popen(command, cwd=folder, process_group=0, **streams)
             for _ in range(copies)
         ]
         try:
@@ -244,7 +245,7 @@ def run_rounds(libraries, rows, folder, options):
     results = {row: {library.name: [] for library in libraries} for row in rows}
     all_succeeded = True
     running = libraries[:1] if rows[0].group in OURS_ONLY else libraries
-    with busy_cores(rows[0].is_busy):
+    with busy_cores(rows[0]):
         for number in range(options.rounds):
             turn = number % max(len(running), 1)
             for library in running[turn:] + running[:turn]:

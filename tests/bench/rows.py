@@ -20,6 +20,8 @@ class Row:
     unit: str = "us"
     # Whether a busy process runs on each core meanwhile.
     is_busy: bool = False
+    # Whether those are in a session of their own, which Linux may schedule as a group.
+    is_apart: bool = False
     # Copies of the job that run side by side.
     jobs: int = 1
 
@@ -41,6 +43,7 @@ class Row:
                 size if self.size else "",
                 f"-n{self.ranks}",
                 "-busy" if self.is_busy else "",
+                "-apart" if self.is_apart else "",
                 f"-x{self.jobs}" if self.jobs > 1 else "",
             ]
         )
@@ -93,6 +96,8 @@ def others():
     for size in 16 * MIB, 256 * MIB:
         yield Row("memory", "allreduce-memory", size, unit="MiB")
 
+    for case, size in ("barrier", 0), ("allreduce", 8), ("halo", KIB):
+        yield Row("tight", case, size, 4, is_busy=True, is_apart=True)
     yield Row("tight", "idle", 1000, unit="% of a core")
     yield Row("tight", "launch", 20, 4, unit="ms", jobs=8)
     for ranks in 128, 1024:

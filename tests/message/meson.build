@@ -10,4 +10,7 @@ rank_tests += {
     'env': ['MINIMPI_TEST_THREADS=1'],
   },
 }
-unit_tests += {'queues': {'sources': files('queues.cpp'), 'suite': 'threads'}}
+unit_tests += {
+  'queues': {'sources': files('queues.cpp'), 'suite': 'threads'},
+  'routes': {'sources': files('routes.cpp')},
+}

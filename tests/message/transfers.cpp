@@ -87,6 +87,17 @@ TEST_CASE("a blocking send delivers each length") {
   }
 }
 
+TEST_CASE("long messages arrive whole while their route changes") {
+  for (int length = 150000; length < 150030; ++length) {
+    Bytes data = pattern_from(world_rank(), length);
+    MPI_Bcast(data.data(), length, MPI_BYTE, 0, MPI_COMM_WORLD);
+    Bytes in(length);
+    MPI_Sendrecv(data.data(), length, MPI_BYTE, next_rank(), 0, in.data(), length, MPI_BYTE,
+                 previous_rank(), 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    CHECK(in == pattern_from(0, length));
+  }
+}
+
 TEST_CASE("strided data arrives at another stride, and the gaps stay") {
   for (const int count : {1, 9, 5000, 70000}) {
     std::array<MPI_Datatype, 2> types{};

@@ -1,0 +1,39 @@
+// The choice between cells and attach, on made-up times.
+#include <doctest/doctest.h>
+
+#include "message/route.hpp"
+
+namespace {
+
+using minimpi::Route;
+using minimpi::RouteChooser;
+
+/// The time that the chooser's messages take, over that of always taking the faster route.
+double slowdown(RouteChooser& chooser, int by_cells, int by_attach) {
+  constexpr int messages = 20000;
+  double total = 0;
+  for (int message = 0; message < messages; ++message) {
+    const Route route = chooser.choose();
+    const int microseconds = route == Route::cells ? by_cells : by_attach;
+    chooser.note(route, 1 << 20, std::chrono::microseconds(microseconds));
+    total += microseconds;
+  }
+  return total / messages / std::min(by_cells, by_attach);
+}
+
+}  // namespace
+
+TEST_CASE("the faster route is found, also when it changes") {
+  for (const Route first : {Route::cells, Route::attach}) {
+    RouteChooser chooser(first);
+    CHECK(slowdown(chooser, 30, 60) < 1.03);
+    CHECK(slowdown(chooser, 300, 60) < 1.03);
+    CHECK(slowdown(chooser, 30, 60) < 1.05);
+    CHECK(slowdown(chooser, 59, 60) < 1.03);
+  }
+}
+
+TEST_CASE("a sender that stays away from MPI is seldom waited for") {
+  RouteChooser chooser(Route::attach);
+  CHECK(slowdown(chooser, 10000, 60) < 1.03);
+}
