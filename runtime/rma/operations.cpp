@@ -63,6 +63,25 @@ void check_attached(const Window& window, int rank, const Buffer& target) {
   return {buffer, window.comm->process_of(target.rank), member.reach};
 }
 
+/// The short way, for one run of bytes, named alike on both sides, in locked memory that we share.
+/// Null for any other access, and for a wrong one.
+[[gnu::always_inline]] inline std::byte* find_plain_target(const Buffer& origin,
+                                                           const Target& target,
+                                                           const Window& window) {
+  if (!window.comm->has_peer(target.rank) || origin.count != target.count ||
+      !std::cmp_equal(origin.type->handle(), handle_number(target.type)) ||
+      origin.dense() != origin.base || origin.base == nullptr || is_observed()) {
+    return nullptr;
+  }
+  const WindowMember& member = window.members[target.rank];
+  Count offset = 0;
+  const bool is_plain = member.hold != SharedLock::Hold::none && member.reach == Reach::direct &&
+                        window.flavor != MPI_WIN_FLAVOR_DYNAMIC && target.displacement >= 0 &&
+                        !__builtin_mul_overflow(target.displacement, member.unit, &offset) &&
+                        origin.bytes() <= member.size - offset;
+  return is_plain ? displaced(member.base, offset) : nullptr;
+}
+
 [[noreturn, gnu::cold]] void fail_no_room(const Buffer& from, const char* from_name,
                                           const Buffer& to, const char* to_name) {
   fail(MPI_ERR_TRUNCATE, "the ", from_name, " has ", counted(from.bytes(), "byte"), " (",
@@ -93,15 +112,19 @@ void in_stages(Count bytes, Count stage, Step step) {
   }
 }
 
-[[gnu::always_inline]] inline void copy_near(const Buffer& from, const Buffer& to) {
-  const std::byte* const source = from.dense();
-  std::byte* const destination = to.dense();
-  if (source == nullptr || destination == nullptr) {
-    copy(from, to);
-  } else if (from.bytes() <= tiny_limit) {
-    copy_tiny(destination, source, from.bytes());
+[[gnu::always_inline]] inline void move_bytes(std::byte* to, const std::byte* from, Count bytes) {
+  if (bytes <= tiny_limit) {
+    copy_tiny(to, from, bytes);
   } else {
-    std::memmove(destination, source, from.bytes());
+    std::memmove(to, from, bytes);
+  }
+}
+
+void copy_near(const Buffer& from, const Buffer& to) {
+  if (from.dense() != nullptr && to.dense() != nullptr) {
+    move_bytes(to.dense(), from.dense(), from.bytes());
+  } else {
+    copy(from, to);
   }
 }
 
@@ -236,29 +259,45 @@ const Datatype& checked_predefined(MPI_Datatype handle) {
   return type;
 }
 
-}  // namespace
-
-void put(const Buffer& origin, const Target& target, Window& window) {
+[[gnu::noinline]] void put_anywhere(const Buffer& origin, const Target& target, Window& window) {
   const RemoteBuffer there = locate_target(target, window);
   if (target.rank != MPI_PROC_NULL) {
     check_room(origin, "origin", there.buffer, "target");
     if (is_observed()) [[unlikely]] {
       announce_access(window, {target.rank, there.buffer, origin, {}, nullptr});
     }
-    there.reach == Reach::direct ? copy_near(origin, there.buffer) : write_target(origin, there);
-    window.has_put = true;
+    write_target(origin, there);
   }
 }
 
-void get(const Buffer& origin, const Target& target, Window& window) {
+[[gnu::noinline]] void get_anywhere(const Buffer& origin, const Target& target, Window& window) {
   const RemoteBuffer there = locate_target(target, window);
   if (target.rank != MPI_PROC_NULL) {
     check_room(there.buffer, "target", origin, "origin");
     if (is_observed()) [[unlikely]] {
       announce_access(window, {target.rank, there.buffer, {}, origin, nullptr});
     }
-    there.reach == Reach::direct ? copy_near(there.buffer, origin) : read_target(there, origin);
-    window.has_read = true;
+    read_target(there, origin);
+  }
+}
+
+}  // namespace
+
+void put(const Buffer& origin, const Target& target, Window& window) {
+  window.has_put = true;
+  if (std::byte* there = find_plain_target(origin, target, window)) {
+    move_bytes(there, origin.base, origin.bytes());
+  } else {
+    put_anywhere(origin, target, window);
+  }
+}
+
+void get(const Buffer& origin, const Target& target, Window& window) {
+  window.has_read = true;
+  if (const std::byte* there = find_plain_target(origin, target, window)) {
+    move_bytes(origin.base, there, origin.bytes());
+  } else {
+    get_anywhere(origin, target, window);
   }
 }
 

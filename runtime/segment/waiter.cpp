@@ -129,7 +129,7 @@ PollPace note_vain_poll() {
   if (polls++ == 0) {
     first_poll = Clock::now();
   }
-  if (polls < (is_crowded() ? 8 : 256)) {
+  if (polls < (is_crowded() ? 8 : 4096)) {
     return PollPace::unknown;
   }
   return Clock::now() - first_poll < std::exchange(polls, 0) * idle_poll ? PollPace::idle
