@@ -7,7 +7,8 @@ project(
   meson_version: '>=1.0.0',
   default_options: [
     'cpp_std=c++20',
-    'buildtype=release',
+    'optimization=2',  # Level 3 is no faster, and gives each rank more code to load.
+    'debug=false',
     'warning_level=2',
     'libdir=lib',
     'pkgconfig.relocatable=true',

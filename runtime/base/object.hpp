@@ -134,7 +134,7 @@ class HandleTable {
   std::array<Entry, capacity> entries_;
 };
 
-extern HandleTable handles;
+[[gnu::visibility("hidden")]] extern HandleTable handles;
 
 inline bool Object::is_predefined() const {
   return handle_ != 0 && handle_ < HandleTable::first_dynamic;

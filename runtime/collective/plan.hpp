@@ -2,6 +2,7 @@
 // same plan runs as a blocking call, as a nonblocking one, or again and again as a persistent one.
 #pragma once
 
+#include <boost/container/small_vector.hpp>
 #include <functional>
 #include <optional>
 #include <vector>
@@ -17,7 +18,7 @@ class Plan final : public Request, public Pooled<Plan> {
   /// When a transfer has to be over.
   enum class Due : std::uint8_t { next_wait, end };
 
-  explicit Plan(Comm& comm) : Request(&comm), comm_(comm) { steps_.reserve(usual_steps); }
+  explicit Plan(Comm& comm) : Request(&comm), comm_(comm) {}
 
   [[nodiscard]] Comm& comm() const { return comm_; }
 
@@ -47,7 +48,9 @@ class Plan final : public Request, public Pooled<Plan> {
   bool is_blocking = false;
 
  private:
-  static constexpr std::size_t usual_steps = 8;
+  /// A short collective on few ranks allocates nothing.
+  template <class Item>
+  using Few = boost::container::small_vector<Item, 8>;
 
   enum class Action : std::uint8_t { send, receive, wait, copy, fold };
 
@@ -75,12 +78,12 @@ class Plan final : public Request, public Pooled<Plan> {
   Comm& comm_;
   std::uint32_t number_ = 0;
   int tag_ = 0;
-  std::vector<Step> steps_;
+  Few<Step> steps_;
   int sends_ = 0;
 
   std::size_t next_step_ = 0;
   bool is_awake_ = false;
-  std::array<std::vector<Ref<Request>>, 2> parts_by_due_;
+  std::array<Few<Ref<Request>>, 2> parts_by_due_;
 
   std::optional<Reduction> reduction_;
   std::vector<Scratch> scratches_;

@@ -2,8 +2,9 @@
 //
 // Most searches end at one of the first few entries, so a queue is a list, oldest first. Only the
 // entries that a long search passes are filed in a hash table, once each: a receive under its own
-// envelope, a message under the four envelopes that would accept it. So every search takes constant
-// time on average, and a program with short queues never pays for hashing.
+// envelope, a message under those of the four that would accept it which receives have used. So
+// every search takes constant time on average, and a program with short queues never pays for
+// hashing.
 #pragma once
 
 #include <array>
@@ -90,6 +91,7 @@ class MatchQueue {
   Queued* search(const Envelope& sought);
   Queued* search_filed(const Envelope& sought);
   void file(Queued& entry);
+  void file_under(std::size_t form, Queued& entry);
   void unfile(Queued& entry);
 
   Of entries_;
@@ -97,6 +99,7 @@ class MatchQueue {
   List<Queued> filed_;
   List<Queued> unfiled_;
   std::unordered_map<Envelope, List<Queued::Filing>, Hash> files_;
+  std::array<bool, 4> is_form_filed_{};
   std::uint64_t ever_filed_ = 0;
 };
 

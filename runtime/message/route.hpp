@@ -54,12 +54,16 @@ class TimedRoute {
   [[nodiscard]] Route route() const { return route_; }
 
   /// Around each copy out of a cell.
-  void begin_copy() { copying_ -= Clock::now().time_since_epoch(); }
-  void end_copy() { copying_ += Clock::now().time_since_epoch(); }
+  void begin_copy() { copying_ -= time_if_crowded(); }
+  void end_copy() { copying_ += time_if_crowded(); }
 
   void finish() const;
 
  private:
+  [[nodiscard]] Clock::duration time_if_crowded() const {
+    return sender_ == Sender::crowded ? Clock::now().time_since_epoch() : Clock::duration{};
+  }
+
   RouteChooser& chooser_;
   Route route_;
   Sender sender_;
