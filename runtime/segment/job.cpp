@@ -42,6 +42,7 @@ void settle_in(std::unique_ptr<Segment> segment, int process) {
   job.mailbox = &segment->mailbox(process);
   job.record = &segment->record(process);
   job.segment = segment.release();
+  ++job.header->joined_processes;
 }
 
 bool join_launcher() {

@@ -18,7 +18,7 @@
 namespace minimpi {
 
 /// Raise this with every change to this file or to record.hpp.
-constexpr std::uint32_t layout_version = 1;
+constexpr std::uint32_t layout_version = 2;
 
 constexpr std::size_t cache_line = 64;
 /// Cores fetch lines in pairs, so words with different writers stay this far apart.
@@ -94,6 +94,8 @@ struct Header {
 
   /// Processes that were started and have not ended. The launcher keeps it.
   alignas(line_pair) std::atomic<int> live_processes;
+  /// Processes that have ever joined the job.
+  std::atomic<int> joined_processes;
   /// Until this time on the Clock, yielding is known to be slow; see waiter.cpp.
   std::atomic<std::int64_t> contended_until;
   std::atomic<std::int64_t> contended_for;

@@ -88,7 +88,8 @@ struct RequestRecord {
 };
 
 /// Messages with one envelope do not overtake each other. So the Nth that one process sent to
-/// another is the Nth that was matched there, and needs no number of its own.
+/// another is the Nth that was matched there, and needs no number of its own. Its request is
+/// 0 if it was concluded in the same call.
 struct MessageRecord : RequestRecord {
   std::uint64_t route;
   std::int64_t bytes;

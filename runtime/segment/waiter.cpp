@@ -81,6 +81,9 @@ bool Waiter::yield() {
   if (job.header->settings.is_seeded) {
     return false;  // No other process runs until this one sleeps.
   }
+  if (is_crowded() && job.header->joined_processes < job.header->live_processes) {
+    return false;  // Those that are still starting need whole turns.
+  }
   const Clock::time_point now = Clock::now();
   if (yields_until_ == Clock::time_point{}) {
     yields_until_ = now + yield_span;

@@ -187,7 +187,13 @@ class Tracer final : public Observer {
   }
 
   void on_conclude(Request& request) override {
-    if (thread.call != nullptr) {
+    if (thread.call == nullptr) {
+      return;
+    }
+    if (last_message_ != nullptr && last_message_->request == name_of(request) &&
+        last_message_->head.owner == thread.call_number && !request.status.is_cancelled) {
+      last_message_->request = 0;
+    } else {
       const auto kind = request.status.is_cancelled ? RecordKind::cancelled : RecordKind::concluded;
       write(RequestRecord{{kind, 0, 0, thread.call_number}, name_of(request)});
     }
@@ -257,7 +263,8 @@ class Tracer final : public Observer {
                      Count bytes) {
     if (thread.call != nullptr && channel_of(envelope.context()) == Channel::messages) {
       const RecordHead head{kind, 0, static_cast<std::uint16_t>(other), thread.call_number};
-      write(MessageRecord{{head, name_of(request)}, envelope.route, bytes, envelope.tag});
+      last_message_ =
+          write(MessageRecord{{head, name_of(request)}, envelope.route, bytes, envelope.tag});
     }
   }
 
@@ -303,6 +310,7 @@ class Tracer final : public Observer {
   std::uint32_t used_ = sizeof chunk_->records;
   /// The latest record, if that is a call.
   CallRecord* last_call_ = nullptr;
+  MessageRecord* last_message_ = nullptr;
   std::uint32_t calls_ = 0;
   std::uint32_t form_count_ = 0;
   std::uint16_t threads_ = 0;
