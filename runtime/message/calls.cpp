@@ -58,7 +58,11 @@ Status receive_and_wait(const Buffer& buffer, const Peer& peer) {
 }
 
 void blocking_receive(const Buffer& buffer, int source, int tag, Comm& comm, MPI_Status* status) {
-  await_status(*irecv(buffer, source, tag, comm), status);
+  const Peer peer = Peer::from(source, tag, comm);
+  if (is_observed() || LibraryLock::is_held() || peer.is_null() ||
+      !transport->try_receive(peer.incoming(), buffer, status)) {
+    await_status(*started(make<Receive>(buffer, peer)), status);
+  }
 }
 
 Ref<Request> recv_init(const Buffer& buffer, int source, int tag, Comm& comm) {

@@ -45,6 +45,8 @@ class MatchQueue {
 
   void push(Queued& entry) { unfiled_.push_back(entry); }
 
+  [[nodiscard]] bool is_empty() const { return unfiled_.empty() && filed_.empty(); }
+
   /// The oldest entry that matches, or null.
   Queued* find(const Envelope& sought) {
     if (filed_.empty()) [[likely]] {

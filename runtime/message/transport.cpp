@@ -2,6 +2,7 @@
 
 #include "message/observer.hpp"
 #include "message/send.hpp"
+#include "segment/waiter.hpp"
 
 namespace minimpi {
 
@@ -14,6 +15,29 @@ bool Transport::do_chores() {
   const Ref<Request> request = std::move(resumable_.front());
   resumable_.pop_front();
   request->resume();
+  return true;
+}
+
+bool Transport::try_receive(const Envelope& sought, const Buffer& buffer, MPI_Status* status) {
+  const Count room = buffer.bytes();
+  std::byte* const to = buffer.dense();
+  if (room > tiny_limit || (to == nullptr && room > 0) || !receives.is_empty() ||
+      !messages.is_empty() || !resumable_.empty() || outbox.has_backlog()) {
+    return false;
+  }
+  for (Waiter waiter; inbox_.front() == nullptr;) {
+    if (!waiter.spin()) {
+      return false;
+    }
+  }
+  const auto& packet = *reinterpret_cast<const Packet*>(inbox_.front());
+  if (packet.kind != PacketKind::tiny || !sought.accepts(packet.envelope()) ||
+      packet.tiny_bytes > room) {
+    return false;
+  }
+  copy_tiny(to, packet.tiny.data(), packet.tiny_bytes);
+  Status{packet.envelope().source(), packet.tag, packet.tiny_bytes}.write(status);
+  inbox_.pop(1);
   return true;
 }
 

@@ -29,6 +29,10 @@ class Transport {
     return packet != nullptr;
   }
 
+  /// The short way for a blocking receive: spins for a tiny message while nothing else is going on.
+  /// False, with nothing changed, if it has to take the long one.
+  bool try_receive(const Envelope& sought, const Buffer& buffer, MPI_Status* status);
+
   /// After advance() found nothing: whether no packet is half written either.
   [[nodiscard]] bool is_idle() const { return inbox_.is_idle(); }
 

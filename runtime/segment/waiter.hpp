@@ -34,9 +34,12 @@ class Waiter {
   }
 
   /// Lets a moment pass. False when it is time to sleep instead.
-  bool pause() {
+  bool pause() { return spin() || yield(); }
+
+  /// The same, but false as soon as it is time to give up the core.
+  bool spin() {
     if (spins_left_ == 0) {
-      return yield();
+      return false;
     }
     --spins_left_;
     relax();
