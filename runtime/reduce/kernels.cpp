@@ -134,6 +134,7 @@ struct Location {
     Index index;
   };
   static constexpr std::size_t item_bytes = sizeof(Pair);
+  static constexpr bool ends_in_padding = sizeof(Index) < sizeof(Value);
 
   /// Field by field: the last pair of an array need not have its padding.
   static void item(const std::byte* left, const std::byte* right, std::byte* out) {
@@ -150,16 +151,30 @@ struct Location {
   /// pair, and no integer is ever compared as a floating-point number.
   template <std::size_t bytes>
   static void lanes(const std::byte* left, const std::byte* right, std::byte* out) {
-    static_assert(sizeof(Value) == sizeof(Index));
+    static_assert(sizeof(Pair) == 2 * sizeof(Value));
     using Values = Vector<Value, bytes>;
-    using Indices = Vector<Index, bytes>;
+    using Indices = Vector<std::conditional_t<ends_in_padding, std::int64_t, Index>, bytes>;
+    const auto indices_of = [](Indices pairs) {
+      if constexpr (ends_in_padding) {
+        pairs <<= 32;
+      }
+      return within_pairs<1, 1>(pairs);
+    };
     const auto ours = load<Indices>(left);
     const auto theirs = load<Indices>(right);
     const auto our_values = within_pairs<0, 0>(Values(ours));
     const auto their_values = within_pairs<0, 0>(Values(theirs));
-    const Indices on_a_tie = within_pairs<1, 1>(theirs) < within_pairs<1, 1>(ours) ? theirs : ours;
+    const Indices on_a_tie = indices_of(theirs) < indices_of(ours) ? theirs : ours;
     const Indices unless_better = their_values == our_values ? on_a_tie : ours;
-    store(out, better(their_values, our_values) ? theirs : unless_better);
+    Indices result = better(their_values, our_values) ? theirs : unless_better;
+    if constexpr (ends_in_padding) {
+      Indices padding{};
+      for (std::size_t lane = 1; lane < bytes / sizeof(Value); lane += 2) {
+        padding[lane] = std::int64_t{-1} << 32;
+      }
+      result = (result & ~padding) | (load<Indices>(out) & padding);
+    }
+    store(out, result);
   }
 };
 
@@ -170,15 +185,19 @@ void kernel(const void* left_items, const void* right_items, void* out_items, st
   const auto* right = static_cast<const std::byte*>(right_items);
   auto* out = static_cast<std::byte*>(out_items);
   const std::size_t end = static_cast<std::size_t>(count) * per_item * Step::item_bytes;
+  [[maybe_unused]] std::size_t lanes_end = end;
+  if constexpr (requires { requires Step::ends_in_padding; }) {
+    lanes_end -= count > 0 ? Step::item_bytes : 0;  // The last item may lack its padding.
+  }
   std::size_t at = 0;
   if constexpr (lane_bytes > 0) {
 #pragma GCC unroll 2
-    for (; at + lane_bytes <= end; at += lane_bytes) {
+    for (; at + lane_bytes <= lanes_end; at += lane_bytes) {
       Step::template lanes<lane_bytes>(left + at, right + at, out + at);
     }
   }
   if constexpr (lane_bytes > narrow_bytes) {
-    for (; at + narrow_bytes <= end; at += narrow_bytes) {
+    for (; at + narrow_bytes <= lanes_end; at += narrow_bytes) {
       Step::template lanes<narrow_bytes>(left + at, right + at, out + at);
     }
   }
@@ -312,7 +331,13 @@ Kernel OWN_KERNEL(Operator op, Format format) {
       return pair_kernel<float, float>(op);
     case Format::float64_float64:
       return pair_kernel<double, double>(op);
-#if LANE_BYTES == 0  // These have no lanes, or have padding between their fields.
+#if LANE_BYTES != 16  // One pair to a vector gains nothing.
+    case Format::int64_int:
+      return pair_kernel<std::int64_t, int>(op);
+    case Format::float64_int:
+      return pair_kernel<double, int>(op);
+#endif
+#if LANE_BYTES == 0  // These have no lanes, or have fields of too unlike a size.
     case Format::int128:
       return integer_kernel<__int128_t, __uint128_t>(op);
     case Format::logical128:
@@ -327,10 +352,6 @@ Kernel OWN_KERNEL(Operator op, Format format) {
       return complex_kernel<long double>(op);
     case Format::int16_int:
       return pair_kernel<std::int16_t, int>(op);
-    case Format::int64_int:
-      return pair_kernel<std::int64_t, int>(op);
-    case Format::float64_int:
-      return pair_kernel<double, int>(op);
     case Format::long_double_int:
       return pair_kernel<long double, int>(op);
 #ifdef MINIMPI_HAS_FLOAT16
