@@ -106,12 +106,13 @@ void note_exposure_end(Window& window) {
 }
 
 /// A program may wait in a loop of nothing but reads and these calls.
-void order_memory(Window& window, bool needs_fence = true) {
+[[gnu::always_inline]] inline void order_memory(Window& window, bool needs_fence = true) {
   if (needs_fence) {
     full_fence();
     window.has_put = false;
   }
-  if (!transport->advance() && std::exchange(window.has_read, false)) {
+  const bool may_share_core = is_crowded() || LibraryLock::is_held();
+  if (!transport->advance() && may_share_core && std::exchange(window.has_read, false)) {
     give_way();
   }
 }
