@@ -11,6 +11,7 @@
 #include <climits>
 #include <filesystem>
 #include <fstream>
+#include <new>
 #include <string>
 
 #include "base/counts.hpp"
@@ -93,6 +94,13 @@ bool read_process(pid_t process, const void* theirs, void* ours, std::size_t byt
 
 bool write_process(pid_t process, void* theirs, const void* ours, std::size_t bytes) {
   return transfer_all(process_vm_writev, process, theirs, ours, bytes);
+}
+
+void keep_freed_memory() {
+  // By mallopt(3), freeing a mapped block raises the threshold for trimming to twice its size.
+  constexpr std::size_t block_bytes = 4 << 20;
+  void* volatile block = ::operator new(block_bytes, std::nothrow);
+  ::operator delete(block);
 }
 
 }  // namespace minimpi

@@ -26,6 +26,10 @@ int usable_cores();
 bool read_process(pid_t process, const void* theirs, void* ours, std::size_t bytes);
 bool write_process(pid_t process, void* theirs, const void* ours, std::size_t bytes);
 
+/// Has glibc's malloc keep a few MiB of freed memory, where it would return that to the system
+/// after each step of a solver, and fault it in again. Settings of the program's own stay in force.
+void keep_freed_memory();
+
 /// Orders all earlier stores before all later loads.
 inline void full_fence() {
 #ifdef __SANITIZE_THREAD__  // It has no fences.

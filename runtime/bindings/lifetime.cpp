@@ -42,6 +42,7 @@ void start_using(int level) {
     prepare_process();
     find_fortran_code();
     transport = new Transport;
+    keep_freed_memory();
     main_thread = std::this_thread::get_id();
     lookup<Info>(MPI_INFO_ENV).hints = describe_launch();
     attach_tools();

@@ -101,7 +101,10 @@ bool Plan::take(const Step& step) {
     case Action::send:
       if (!try_send_now(step.from, peer)) {
         const Ref<Send> part = make<Send>(step.from, peer);
-        part->is_attended = is_blocking && sends_ == 1 && next_step_ + 2 == steps_.size();
+        if (is_blocking) {
+          const bool is_last_step = sends_ == 1 && next_step_ + 2 == steps_.size();
+          part->meanwhile = is_last_step ? Sender::waiting : Sender::occupied;
+        }
         launch(part, step.due);
       }
       break;

@@ -13,6 +13,8 @@ class Exchange final : public Request, public Pooled<Exchange> {
         send_(make<Send>(out, to)),
         receive_(make<Receive>(in, from)) {}
 
+  void mark_blocking() { send_->meanwhile = Sender::occupied; }
+
   void explain(WaitReport& report) const override {
     for (const Request* part : std::initializer_list<Request*>{send_.get(), receive_.get()}) {
       if (part->is_pending()) {
@@ -46,7 +48,7 @@ class Exchange final : public Request, public Pooled<Exchange> {
 void send_and_wait(const Buffer& buffer, const Peer& peer, bool is_synchronous) {
   const Ref<Send> send = make<Send>(buffer, peer);
   send->is_synchronous = is_synchronous;
-  send->is_attended = true;
+  send->meanwhile = Sender::waiting;
   send->start();
   await(*send);
 }
@@ -73,9 +75,13 @@ void sendrecv(const Buffer& out, int dest, int send_tag, const Buffer& in, int s
               int receive_tag, Comm& comm, MPI_Status* status) {
   const Peer to = Peer::to(dest, send_tag, comm);
   const Peer from = Peer::from(source, receive_tag, comm);
-  await_status(try_send_now(out, to) ? *started(make<Receive>(in, from))
-                                     : *started(make<Exchange>(out, to, in, from)),
-               status);
+  if (try_send_now(out, to)) {
+    await_status(*started(make<Receive>(in, from)), status);
+    return;
+  }
+  const Ref<Exchange> exchange = make<Exchange>(out, to, in, from);
+  exchange->mark_blocking();
+  await_status(*started(exchange), status);
 }
 
 Ref<Request> isendrecv(const Buffer& out, int dest, int send_tag, const Buffer& in, int source,

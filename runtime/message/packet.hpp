@@ -15,6 +15,7 @@
 #include "base/call.hpp"
 #include "base/counts.hpp"
 #include "message/envelope.hpp"
+#include "message/route.hpp"
 #include "segment/cells.hpp"
 
 namespace minimpi {
@@ -57,8 +58,8 @@ struct Packet {
   PacketKind kind;
   union {
     std::uint8_t tiny_bytes;
-    /// In an offer: the sender does nothing else meanwhile, so it may as well copy half.
-    bool is_attended;
+    /// In an offer.
+    Sender meanwhile;
   };
   std::uint16_t sender;
   int tag;

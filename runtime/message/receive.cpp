@@ -67,12 +67,12 @@ void Receive::accept(const Packet& packet) {
 
 Route Receive::choose_route(const Packet& offer) {
   // Crowded, the timing would not show that a sender is away from MPI for long.
-  const bool may_be_away = !offer.is_attended && channel_of(peer().context) == Channel::messages;
-  if (offer.sender == job.process || status.bytes == 0 || (is_crowded() && may_be_away)) {
+  if (offer.sender == job.process || status.bytes == 0 ||
+      (is_crowded() && offer.meanwhile == Sender::free)) {
     return Route::attach;
   }
-  const Sender spacious = offer.is_attended ? Sender::waiting : Sender::busy;
-  timed_ = std::make_unique<TimedRoute>(status.bytes, is_crowded() ? Sender::crowded : spacious);
+  timed_ =
+      std::make_unique<TimedRoute>(status.bytes, is_crowded() ? Sender::occupied : offer.meanwhile);
   return timed_->route();
 }
 
@@ -91,7 +91,8 @@ void Receive::take_offer(const Packet& offer) {
 
   const bool is_attached =
       ours != nullptr && theirs != nullptr && may_attach() && choose_route(offer) == Route::attach;
-  const bool is_shared = offer.is_attended && !is_crowded() && offer.sender != job.process;
+  const bool is_shared =
+      offer.meanwhile == Sender::waiting && !is_crowded() && offer.sender != job.process;
   const Count their_part = !is_attached ? wanted : is_shared ? wanted / 2 : 0;
   Count our_part = wanted - their_part;
   missing_ = wanted;

@@ -50,8 +50,8 @@ TimedRoute::TimedRoute(Count bytes, Sender sender)
       bytes_(bytes) {}
 
 void TimedRoute::finish() const {
-  // Crowded, other ranks use the time between the copies. The sender's cost about as much as ours.
-  const bool is_by_work = sender_ == Sender::crowded && route_ == Route::cells;
+  // Other work fills the time between the copies. The sender's cost about as much as ours.
+  const bool is_by_work = sender_ == Sender::occupied && route_ == Route::cells;
   chooser_.note(route_, bytes_, is_by_work ? 2 * copying_ : Clock::now() - began_);
 }
 

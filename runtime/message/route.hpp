@@ -17,13 +17,14 @@ namespace minimpi {
 
 enum class Route : std::uint8_t { cells, attach };
 
+/// What the sender does until its message has arrived.
 enum class Sender : std::uint8_t {
-  /// On a core of its own, and doing nothing else.
+  /// Anything, perhaps outside MPI.
+  free,
+  /// It stays in MPI, but has other messages to move, or shares its core.
+  occupied,
+  /// Nothing else, so it may as well copy half.
   waiting,
-  /// On a core of its own, and perhaps outside MPI.
-  busy,
-  /// In need of a turn on a shared core.
-  crowded,
 };
 
 /// For messages of a like length and sender.
@@ -54,14 +55,14 @@ class TimedRoute {
   [[nodiscard]] Route route() const { return route_; }
 
   /// Around each copy out of a cell.
-  void begin_copy() { copying_ -= time_if_crowded(); }
-  void end_copy() { copying_ += time_if_crowded(); }
+  void begin_copy() { copying_ -= time_if_occupied(); }
+  void end_copy() { copying_ += time_if_occupied(); }
 
   void finish() const;
 
  private:
-  [[nodiscard]] Clock::duration time_if_crowded() const {
-    return sender_ == Sender::crowded ? Clock::now().time_since_epoch() : Clock::duration{};
+  [[nodiscard]] Clock::duration time_if_occupied() const {
+    return sender_ == Sender::occupied ? Clock::now().time_since_epoch() : Clock::duration{};
   }
 
   RouteChooser& chooser_;

@@ -30,7 +30,7 @@ void Send::begin() {
   is_offered_ = is_synchronous || unaccounted_ > eager_limit;
   if (is_offered_) {
     Packet offer = heading(PacketKind::offer);
-    offer.is_attended = is_attended;
+    offer.meanwhile = meanwhile;
     offer.details.send = this;
     offer.details.address = unaccounted_ > eager_limit && may_attach() ? buffer().dense() : nullptr;
     transport->outbox.post(process, {offer});

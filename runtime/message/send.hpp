@@ -13,8 +13,7 @@ class Send final : public Transfer, public Pooled<Send> {
 
   /// Completes only once a receive has matched it.
   bool is_synchronous = false;
-  /// The process will do nothing but wait for it.
-  bool is_attended = false;
+  Sender meanwhile = Sender::free;
 
   /// So many more bytes no longer need the buffer. May finish the send.
   void account(Count bytes) {
