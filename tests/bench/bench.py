@@ -155,8 +155,7 @@ def run_jobs(command, copies, folder, time_limit):
         streams = dict(stdin=subprocess.DEVNULL, stdout=output, stderr=output)
         start = time.perf_counter()
         jobs = [
-            subprocess.Popen(command, cwd=folder, process_group=0, **streams)
-            for _ in range(copies)
+            subprocess.Popen(command, cwd=folder, process_group=0, **streams) for _ in range(copies)
         ]
         try:
             for job in jobs:
