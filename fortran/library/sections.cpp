@@ -35,6 +35,7 @@ class Copy {
   }
 
   void* address() { return bytes_.data(); }
+  [[nodiscard]] bool is_written() const { return use_ == Use::written; }
 
   void read() {
     for_each_run([](std::byte* run, std::byte* own, auto size) { std::memcpy(own, run, size); });
@@ -229,6 +230,14 @@ Data Sections::describe(const CFI_cdesc_t& array, MPI_Count count, MPI_Datatype 
 
 void Sections::keep(int code, const int* request, bool is_started) {
   if (stand_ins_ != nullptr && !stand_ins_->copies.empty() && code == MPI_SUCCESS) {
+    // A send that has left needs its copy no more, and may share its handle with others.
+    int has_left = 0;
+    if (is_started && std::ranges::none_of(stand_ins_->copies, &Copy::is_written)) {
+      PMPI_Request_get_status(to_c<MPI_Request>(*request), &has_left, MPI_STATUS_IGNORE);
+    }
+    if (has_left != 0) {
+      return;
+    }
     const std::scoped_lock lock(kept_mutex);
     kept_copies()[*request] = {std::exchange(stand_ins_->copies, {}), is_started};
     Completion::requests_with_copies = kept_copies().size();

@@ -52,8 +52,12 @@ template <class Type>
 minimpi_element_of<Type> minimpi_pointee(const Type*);
 minimpi_element_of<void> minimpi_pointee(...);
 }
+#define MINIMPI_MAY_BE_ENUM(element, datatype) 0
 #define MINIMPI_ELEMENT_AT(buffer) decltype(minimpi_pointee(buffer))::value
 #else
+/* To C, most enums are unsigned ints. */
+#define MINIMPI_MAY_BE_ENUM(element, datatype) \
+  ((element) == MINIMPI_ELEMENT(unsigned, 'u') && (datatype) == MPI_INT)
 #define MINIMPI_ASSOCIATE(type, sort)                                         \
   type* : MINIMPI_ELEMENT(type, sort), const type* : MINIMPI_ELEMENT(type, sort), \
       type(*)[] : MINIMPI_ELEMENT(type, sort),
@@ -176,7 +180,7 @@ MINIMPI_INLINE void minimpi_check_buffer(struct minimpi_buffer_use use, MPI_Coun
   facts = minimpi_facts_of(base);
   /* Whole elements of any type may go as their chars. */
   if (use.element && facts.element && use.element != facts.element &&
-      !(datatype == MPI_CHAR && count % (use.element & 0xff) == 0)) {
+      !MINIMPI_MAY_BE_ENUM(use.element, base) && !(datatype == MPI_CHAR && count % (use.element & 0xff) == 0)) {
 #define MINIMPI_NAME_IF(type, sort) use.element == MINIMPI_ELEMENT(type, sort) ? #type:
     MINIMPI_REFUSE(use, MPI_ERR_TYPE, "points to %s, but the datatype is %s%s",
                    MINIMPI_ELEMENT_TYPES(MINIMPI_NAME_IF) "", base == datatype ? "" : "made of ",

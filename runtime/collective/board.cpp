@@ -43,6 +43,15 @@ Count chunk_at(Count index, Count bytes) {
   }
 }
 
+/// Only pairs have padding. Folding a pair with itself copies just its fields.
+void copy_result(const Board::Task& task, Count offset, const std::byte* from, Count bytes) {
+  if (task.has_padding) {
+    task.kernel(from, from, task.result + offset, divide_up(bytes, task.extent));
+  } else {
+    copy_bytes(task.result + offset, from, bytes);
+  }
+}
+
 bool is_sliced(int members, Count bytes) {
   return members * bytes > most_bytes_for_last && bytes > shortest_slice;
 }
@@ -52,8 +61,13 @@ bool is_sliced(int members, Count bytes) {
   const Datatype& type = *own.type;
   // The padding after the last pair may lie outside the program's buffer.
   const Count bytes = own.count == 0 ? 0 : (own.count - 1) * type.extent() + type.true_extent();
-  return {own.base,  result,        bytes,
-          own.count, type.extent(), Reduction(lookup<Op>(op), *own.type).kernel()};
+  return {own.base,
+          result,
+          bytes,
+          own.count,
+          type.extent(),
+          Reduction(lookup<Op>(op), *own.type).kernel(),
+          type.size() != type.extent()};
 }
 
 /// Null if the call has to go by messages.
@@ -206,7 +220,7 @@ void Board::fold_by_last(const Task& task) {
   begin_round();
   copy_bytes(place(rank_, task.bytes), task.own, task.bytes);
   meet_last([&] { fold_all(task, 0, task.bytes, place(size_, task.bytes)); });
-  copy_bytes(task.result, place(size_, task.bytes), task.bytes);
+  copy_result(task, 0, place(size_, task.bytes), task.bytes);
 }
 
 void Board::fold_in_pair(const Task& task) {
@@ -229,7 +243,7 @@ void Board::fold_in_slices(const Task& task) {
   // Between two rounds, a member copies out one chunk, folds the next, and stages the one after.
   for (Count index = 0; index <= chunks + 1; ++index) {
     if (index >= 2 && task.result != nullptr) {
-      std::memcpy(task.result + (index - 2) * chunk, stage(size_, round_ - 1),
+      copy_result(task, (index - 2) * chunk, stage(size_, round_ - 1),
                   chunk_at(index - 2, task.bytes));
     }
     if (index >= 1 && index <= chunks) {

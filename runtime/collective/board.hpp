@@ -33,6 +33,7 @@ class Board final : public Object {
     Count count = 0;
     Count extent = 1;
     Kernel kernel = nullptr;
+    bool has_padding = false;
   };
 
   explicit Board(Comm& comm) : comm_(comm), rank_(comm.rank()), size_(comm.size()) {}

@@ -66,9 +66,8 @@ void Receive::accept(const Packet& packet) {
 }
 
 Route Receive::choose_route(const Packet& offer) {
-  // Crowded, the timing would not show that a sender is away from MPI for long.
-  if (offer.sender == job.process || status.bytes == 0 ||
-      (is_crowded() && offer.meanwhile == Sender::free)) {
+  // Cells would have to wait for the next MPI call of a sender that is free to leave.
+  if (offer.sender == job.process || status.bytes == 0 || offer.meanwhile == Sender::free) {
     return Route::attach;
   }
   timed_ =

@@ -2,9 +2,9 @@
 //
 // Through cells, two cores copy at once, and the data crosses between their caches. By cross-memory
 // attach it is copied once, but the kernel has to find each page. Either can be several times
-// faster: that depends on the processor, on how far apart the two cores are just now, and on
-// whether the sender is in MPI to fill the cells. So a receiver times its messages and takes the
-// faster route, and tries the other again once that costs only a small share of the time.
+// faster: that depends on the processor, and on how far apart the two cores are just now. So a
+// receiver times its messages and takes the faster route, and tries the other again once that costs
+// only a small share of the time.
 #pragma once
 
 #include <array>

@@ -9,6 +9,14 @@ namespace {
 
 class MessageChecker final : public Observer {
  public:
+  void on_call(const Call& call) override {
+    // A ready send that is still in the inbox came too early as well.
+    const bool may_receive = !call.is_nested() && call.name().find("ecv") != std::string_view::npos;
+    for (std::uint64_t steps = 0; may_receive && steps < inbox_slots && transport->advance();) {
+      ++steps;
+    }
+  }
+
   void on_send(Send& send) override {
     if (channel_of(send.peer().context) == Channel::internal) {
       return;
@@ -55,14 +63,34 @@ class MessageChecker final : public Observer {
     }
   }
 
+  /// The senders are still there, so that their lines can be found. A session may yet receive.
+  void on_finalize() override {
+    report_unreceived([](const Queued& entry) { return !is_for_session(entry); });
+    is_world_over_ = true;
+  }
+
   void on_stop() override {
-    transport->messages.for_each([](const Queued& entry) {
-      if (channel_of(entry.envelope.context()) == Channel::messages) {
+    report_unreceived(
+        [&](const Queued& entry) { return !is_world_over_ || is_for_session(entry); });
+  }
+
+ private:
+  static bool is_for_session(const Queued& entry) {
+    const Comm* comm = find_comm(entry.envelope.context());
+    return comm != nullptr && comm->group().session() != nullptr;
+  }
+
+  template <class Test>
+  static void report_unreceived(Test is_lost) {
+    transport->messages.for_each([&](const Queued& entry) {
+      if (channel_of(entry.envelope.context()) == Channel::messages && is_lost(entry)) {
         report_finding("never received a message: ",
                        describe_unreceived(static_cast<const Message&>(entry)));
       }
     });
   }
+
+  bool is_world_over_ = false;
 };
 
 }  // namespace

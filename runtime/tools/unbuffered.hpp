@@ -15,8 +15,11 @@ inline bool may_go_unbuffered(const Send& send) {
 
 inline void explain_unbuffered(const Send& send, const char* cause, WaitReport& report) {
   const std::string_view name = function_name(send.origin.signature);
-  if (send.is_synchronous && send.buffer().bytes() <= eager_limit &&
-      !name.starts_with("MPI_Ssend") && !name.starts_with("MPI_Issend")) {
+  if (name.starts_with("MPI_Rsend") || name.starts_with("MPI_Irsend")) {
+    report.hint("a ready send may start only once its receive is posted");
+  } else if (name != "MPI_Finalize" && send.is_synchronous &&
+             send.buffer().bytes() <= eager_limit && !name.starts_with("MPI_Ssend") &&
+             !name.starts_with("MPI_Issend")) {
     report.hint(
         text(cause, " makes ", name,
              " wait for its receiver, as any MPI may: a program must not rely on buffering"));

@@ -43,6 +43,21 @@ TEST_CASE("a sum of doubles has the bits of the serial fold, on every path") {
   }
 }
 
+TEST_CASE("what lies in the padding of pairs stays") {
+  struct Entry {
+    double value;
+    int index;
+    int other;
+    bool operator==(const Entry&) const = default;
+  };
+  for (const int count : {20000, 1, 300, 1400}) {
+    std::vector<Entry> entries(count, {1.0 * world_rank(), -world_rank(), 50 + world_rank()});
+    MPI_Allreduce(MPI_IN_PLACE, entries.data(), count, MPI_DOUBLE_INT, MPI_MAXLOC, MPI_COMM_WORLD);
+    const int last = world_size() - 1;
+    CHECK(entries == std::vector<Entry>(count, {1.0 * last, -last, 50 + world_rank()}));
+  }
+}
+
 TEST_CASE("nobody leaves a barrier before all have entered") {
   int* entered = nullptr;
   MPI_Win window = MPI_WIN_NULL;

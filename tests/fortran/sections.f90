@@ -18,6 +18,7 @@ program sections
     call try(grid(first(1):last(1):step(1), first(2):last(2):step(2), first(3):last(3):step(3)))
   end do
   call test_persistent_collective()
+  call test_sends_that_have_left()
   call test_refusals()
   call test_module_mpi()
   call end_test()
@@ -99,6 +100,24 @@ contains
     grid = 0
     call MPI_Request_free(request)
     call check(all(grid == 0), 'an inactive request writes nothing back')
+  end subroutine
+
+  subroutine test_sends_that_have_left()
+    type(MPI_Request) :: copied, plain
+    type(MPI_Datatype) :: pair
+    integer :: got(4)
+
+    call MPI_Type_contiguous(2, MPI_INTEGER, pair)
+    call MPI_Type_commit(pair)
+    flat(:4) = [1, 2, 3, 4]
+    call MPI_Isend(flat(1:4:2), 1, pair, 0, 0, MPI_COMM_SELF, copied)
+    call MPI_Isend(flat(1:2), 1, pair, 0, 0, MPI_COMM_SELF, plain)
+    call MPI_Request_free(plain)
+    call MPI_Recv(got(1:2), 1, pair, 0, 0, MPI_COMM_SELF, MPI_STATUS_IGNORE)
+    call MPI_Recv(got(3:4), 1, pair, 0, 0, MPI_COMM_SELF, MPI_STATUS_IGNORE)
+    call MPI_Wait(copied, MPI_STATUS_IGNORE)
+    call MPI_Type_free(pair)
+    call check(all(got == [1, 3, 1, 2]), 'one of two short sends is freed')
   end subroutine
 
   subroutine test_refusals()

@@ -33,7 +33,7 @@ TEST_CASE("the faster route is found, also when it changes") {
   }
 }
 
-TEST_CASE("a sender that stays away from MPI is seldom waited for") {
+TEST_CASE("a far slower route is seldom tried") {
   RouteChooser chooser(Route::attach);
   CHECK(slowdown(chooser, 10000, 60) < 1.03);
 }

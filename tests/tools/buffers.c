@@ -19,7 +19,9 @@ int main(int argc, char** argv) {
   double reals[4] = {0};
   int grid[2][3] = {{0}};
   struct particle particle = {0, 0};
+  enum { solid, liquid } phase = solid;
   MPI_Init(&argc, &argv);
+  MPI_Bcast(&phase, 1, MPI_INT, 0, MPI_COMM_WORLD);
   MPI_Bcast(reals, 4, MPI_DOUBLE, 0, MPI_COMM_WORLD);
   MPI_Bcast(reals, sizeof reals, MPI_BYTE, 0, MPI_COMM_WORLD);
   MPI_Bcast(reals, sizeof reals, MPI_CHAR, 0, MPI_COMM_WORLD);

@@ -11,6 +11,7 @@ FINDINGS = {
     "dead-stack": ["local variable", "local send", "send wait"],
     "overlap": ["overlaps", "first receive", "second receive"],
     "overwritten": ["overwrites", "first receive", "second receive"],
+    "ready": ["receive is posted", "ready send", "int receive"],
     "unreceived": ["receive", "lost send"],
     "uncompleted": ["never completed", "started send"],
     "collective-alias": ["MPI_IN_PLACE", "usual sum"],

@@ -55,9 +55,14 @@ static void misuse_messages(void) {
     MPI_Request_free(requests);
     MPI_Buffer_flush();
     receive_ints(1);
+  } else if (is_mode("ready") && rank == 0) {
+    MPI_Rsend(numbers, 1, MPI_INT, 1, 0, WORLD); /* ready send */
+  } else if (is_mode("ready")) {
+    MPI_Probe(0, 0, WORLD, MPI_STATUS_IGNORE);
+    receive_ints(1);
   } else if (is_mode("unreceived")) {
     MPI_Buffer_attach(room, sizeof room);
-    MPI_Bsend(numbers, 1, MPI_INT, 1 - rank, 0, WORLD); /* lost send */
+    MPI_Bsend(numbers, 1, MPI_INT, rank == 1 ? 0 : MPI_PROC_NULL, 0, WORLD); /* lost send */
   } else if (rank == 0) {
     send_wrongly();
   } else {
