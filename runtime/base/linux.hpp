@@ -40,6 +40,13 @@ inline void full_fence() {
 #endif
 }
 
+/// Orders all earlier loads before all later loads and stores.
+inline void load_fence() {
+#ifndef __SANITIZE_THREAD__
+  std::atomic_thread_fence(std::memory_order_acquire);
+#endif
+}
+
 /// Tells the core that this is a spin loop.
 inline void relax() {
 #if defined(__x86_64__)

@@ -35,14 +35,6 @@ Count chunk_at(Count index, Count bytes) {
   return std::min(Board::chunk, bytes - index * Board::chunk);
 }
 
-[[gnu::always_inline]] inline void copy_bytes(std::byte* to, const std::byte* from, Count bytes) {
-  if (bytes <= tiny_limit) {
-    copy_tiny(to, from, bytes);
-  } else {
-    std::memcpy(to, from, bytes);
-  }
-}
-
 /// Only pairs have padding. Folding a pair with itself copies just its fields.
 void copy_result(const Board::Task& task, Count offset, const std::byte* from, Count bytes) {
   if (task.has_padding) {

@@ -32,6 +32,14 @@ inline void copy_tiny(std::byte* to, const std::byte* from, Count bytes) {
   }
 }
 
+[[gnu::always_inline]] inline void copy_bytes(std::byte* to, const std::byte* from, Count bytes) {
+  if (bytes <= tiny_limit) {
+    copy_tiny(to, from, bytes);
+  } else {
+    std::memmove(to, from, bytes);
+  }
+}
+
 /// A packet, and the part of a send's data that goes with it or after it.
 struct Outgoing {
   Packet packet{};

@@ -111,9 +111,7 @@ void note_exposure_end(Window& window) {
     full_fence();
     window.has_put = false;
   } else {
-#ifndef __SANITIZE_THREAD__                               // It has no fences.
-    std::atomic_thread_fence(std::memory_order_acquire);  // Later gets stay after earlier ones.
-#endif
+    load_fence();  // Later gets stay after earlier ones.
   }
   const bool may_share_core = is_crowded() || LibraryLock::is_held();
   if (!transport->advance() && may_share_core && std::exchange(window.has_read, false)) {

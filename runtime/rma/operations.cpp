@@ -112,17 +112,9 @@ void in_stages(Count bytes, Count stage, Step step) {
   }
 }
 
-[[gnu::always_inline]] inline void move_bytes(std::byte* to, const std::byte* from, Count bytes) {
-  if (bytes <= tiny_limit) {
-    copy_tiny(to, from, bytes);
-  } else {
-    std::memmove(to, from, bytes);
-  }
-}
-
 void copy_near(const Buffer& from, const Buffer& to) {
   if (from.dense() != nullptr && to.dense() != nullptr) {
-    move_bytes(to.dense(), from.dense(), from.bytes());
+    copy_bytes(to.dense(), from.dense(), from.bytes());
   } else {
     copy(from, to);
   }
@@ -286,7 +278,7 @@ const Datatype& checked_predefined(MPI_Datatype handle) {
 void put(const Buffer& origin, const Target& target, Window& window) {
   window.has_put = true;
   if (std::byte* there = find_plain_target(origin, target, window)) {
-    move_bytes(there, origin.base, origin.bytes());
+    copy_bytes(there, origin.base, origin.bytes());
   } else {
     put_anywhere(origin, target, window);
   }
@@ -295,7 +287,7 @@ void put(const Buffer& origin, const Target& target, Window& window) {
 void get(const Buffer& origin, const Target& target, Window& window) {
   window.has_read = true;
   if (const std::byte* there = find_plain_target(origin, target, window)) {
-    move_bytes(origin.base, there, origin.bytes());
+    copy_bytes(origin.base, there, origin.bytes());
   } else {
     get_anywhere(origin, target, window);
   }

@@ -21,12 +21,11 @@ class MessageChecker final : public Observer {
     if (channel_of(send.peer().context) == Channel::internal) {
       return;
     }
-    const std::string_view name = function_name(send.origin.signature);
     send.is_synchronous |= may_go_unbuffered(send);
     const bool is_programs = channel_of(send.peer().context) == Channel::messages;
-    const SendFacts facts{
-        CallMark::of(send.origin), name.starts_with("MPI_Rsend") || name.starts_with("MPI_Irsend"),
-        is_programs ? checksum_of(send.buffer()) : 0, TypeSignature::of(send.buffer())};
+    const SendFacts facts{CallMark::of(send.origin), is_ready_send(send),
+                          is_programs ? checksum_of(send.buffer()) : 0,
+                          TypeSignature::of(send.buffer())};
     transport->outbox.post_words(send.peer().process(), PacketKind::annotation, words_of(facts));
   }
 
@@ -39,8 +38,7 @@ class MessageChecker final : public Observer {
     if (early != nullptr && !receive.probed && !early->annotation.empty()) {
       if (const auto sent = value_of<SendFacts>(early->annotation); sent.is_ready_send) {
         report_finding("called ", CallMark::of(receive.origin), " only after the ", sent.call,
-                       " of ", process_name(sent.call.process),
-                       "\nhint: a ready send may start only once its receive is posted");
+                       " of ", process_name(sent.call.process), "\nhint: ", ready_send_rule);
       }
     }
   }

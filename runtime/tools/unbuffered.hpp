@@ -7,6 +7,13 @@
 
 namespace minimpi {
 
+constexpr const char* ready_send_rule = "a ready send may start only once its receive is posted";
+
+inline bool is_ready_send(const Send& send) {
+  const std::string_view name = function_name(send.origin.signature);
+  return name.starts_with("MPI_Rsend") || name.starts_with("MPI_Irsend");
+}
+
 inline bool may_go_unbuffered(const Send& send) {
   const std::string_view name = function_name(send.origin.signature);
   return channel_of(send.peer().context) != Channel::internal && !name.starts_with("MPI_Bsend") &&
@@ -15,8 +22,8 @@ inline bool may_go_unbuffered(const Send& send) {
 
 inline void explain_unbuffered(const Send& send, const char* cause, WaitReport& report) {
   const std::string_view name = function_name(send.origin.signature);
-  if (name.starts_with("MPI_Rsend") || name.starts_with("MPI_Irsend")) {
-    report.hint("a ready send may start only once its receive is posted");
+  if (is_ready_send(send)) {
+    report.hint(ready_send_rule);
   } else if (name != "MPI_Finalize" && send.is_synchronous &&
              send.buffer().bytes() <= eager_limit && !name.starts_with("MPI_Ssend") &&
              !name.starts_with("MPI_Issend")) {
