@@ -20,10 +20,13 @@ constexpr int most_members_for_everyone = 16;
 constexpr Count most_bytes_for_everyone = 4096;
 /// Above this in all, sharing the work is worth a second round.
 constexpr Count most_bytes_for_last = 65536;
+/// Slices take one round more, and a quarter less copying.
+constexpr Count most_bytes_for_pair = 65536;
 constexpr Count shortest_slice = 1024;
 
-/// The skew keeps the members' stages in different cache sets.
-constexpr Count stage_stride = Board::chunk + 4 * line_pair;
+/// Untouched pages end the prefetching that runs past a stage, and the odd lines keep the stages in
+/// different cache sets.
+constexpr Count stage_stride = Board::chunk + 8192 + 4 * line_pair;
 
 // A stamp, from the top: the round, the low bits of the call's tag, the low bits of its length.
 constexpr int round_shift = 56;
@@ -192,11 +195,10 @@ void Board::meet_last(Finish finish) {
   ring_all();
 }
 
-inline void Board::fold_all(const Task& task, Count offset, Count bytes, std::byte* out) const {
-  const Count count = bytes == task.bytes ? task.count : divide_up(bytes, task.extent);
-  const std::byte* total = place(0, task.bytes) + offset;
-  for (int member = 1; member < size_ && count > 0; ++member) {
-    task.kernel(total, place(member, task.bytes) + offset, out, count);
+inline void Board::fold_all(const Task& task, std::byte* out) const {
+  const std::byte* total = place(0, task.bytes);
+  for (int member = 1; member < size_ && task.count > 0; ++member) {
+    task.kernel(total, place(member, task.bytes), out, task.count);
     total = out;
   }
 }
@@ -205,51 +207,84 @@ inline void Board::fold_all(const Task& task, Count offset, Count bytes, std::by
   begin_round();
   copy_bytes(place(rank_, task.bytes), task.own, task.bytes);
   meet_everyone();
-  fold_all(task, 0, task.bytes, task.result);
+  fold_all(task, task.result);
 }
 
 void Board::fold_by_last(const Task& task) {
   begin_round();
   copy_bytes(place(rank_, task.bytes), task.own, task.bytes);
-  meet_last([&] { fold_all(task, 0, task.bytes, place(size_, task.bytes)); });
+  meet_last([&] { fold_all(task, place(size_, task.bytes)); });
   copy_result(task, 0, place(size_, task.bytes), task.bytes);
 }
 
 void Board::fold_in_pair(const Task& task) {
-  for (Count offset = 0; offset < task.bytes; offset += chunk) {
-    const Count bytes = chunk_at(offset / chunk, task.bytes);
-    const std::byte* own = task.own + offset;
-    // Each refills the stage that it has just read, whose lines are still in its cache.
-    std::byte* const ours = stage(0, ++pair_rounds_ + rank_);
-    const std::byte* theirs = stage(0, pair_rounds_ + rank_ + 1);
-    begin_round();
-    std::memcpy(ours, own, bytes);
-    meet_everyone();
-    task.kernel(rank_ == 0 ? own : theirs, rank_ == 0 ? theirs : own, task.result + offset,
-                divide_up(bytes, task.extent));
+  // Each refills the stage that it has just read, whose lines are still in its cache.
+  std::byte* const ours = stage(size_, ++pair_rounds_ + rank_);
+  const std::byte* theirs = stage(size_, pair_rounds_ + rank_ + 1);
+  begin_round();
+  std::memcpy(ours, task.own, task.bytes);
+  meet_everyone();
+  task.kernel(rank_ == 0 ? task.own : theirs, rank_ == 0 ? theirs : task.own, task.result,
+              task.count);
+}
+
+Board::Slice Board::own_slice(Count chunk_bytes) const {
+  const Count width = round_up(divide_up(chunk_bytes, size_), shortest_slice);
+  return {std::min(rank_ * width, chunk_bytes), std::min((rank_ + 1) * width, chunk_bytes)};
+}
+
+void Board::fold_slice(const Task& task, Count index) const {
+  const auto [first, end] = own_slice(chunk_at(index, task.bytes));
+  if (first == end) {
+    return;
+  }
+  const Count count = divide_up(end - first, task.extent);
+  const Count offset = index * chunk + first;
+  // Each total overwrites a staged operand, which also takes those lines from their writer.
+  const std::byte* total = rank_ == 0 ? task.own + offset : stage(0, round_) + first;
+  for (int member = 1; member < size_; ++member) {
+    std::byte* const out = stage(member == rank_ ? member - 1 : member, round_) + first;
+    task.kernel(total, member == rank_ ? task.own + offset : out, out, count);
+    total = out;
+  }
+  for (int member = 0; member < size_; ++member) {
+    std::byte* const theirs = stage(member, round_) + first;
+    if (member != rank_ && theirs != total) {
+      std::memcpy(theirs, total, end - first);
+    }
+  }
+  if (task.result != nullptr) {
+    copy_result(task, offset, total, end - first);
   }
 }
 
 void Board::fold_in_slices(const Task& task) {
   const Count chunks = divide_up(task.bytes, chunk);
-  // Between two rounds, a member copies out one chunk, folds the next, and stages the one after.
-  for (Count index = 0; index <= chunks + 1; ++index) {
-    if (index >= 2 && task.result != nullptr) {
-      copy_result(task, (index - 2) * chunk, stage(size_, round_ - 1),
-                  chunk_at(index - 2, task.bytes));
+  const auto for_others_slices = [&](Count index, auto visit) {
+    const Count bytes = chunk_at(index, task.bytes);
+    const auto [first, end] = own_slice(bytes);
+    visit(index * chunk, stage(rank_, round_ + 1), first);
+    visit(index * chunk + end, stage(rank_, round_ + 1) + end, bytes - end);
+  };
+  // Between two rounds, a member folds one chunk. It copies the one before out of its other stage,
+  // and refills that with the one after.
+  for (Count index = -1; index <= chunks; ++index) {
+    if (index >= 0 && index < chunks) {
+      fold_slice(task, index);
     }
-    if (index >= 1 && index <= chunks) {
-      const Count bytes = chunk_at(index - 1, task.bytes);
-      const Count slice = round_up(divide_up(bytes, size_), shortest_slice);
-      const Count offset = std::min(rank_ * slice, bytes);
-      fold_all(task, offset, std::min(slice, bytes - offset), stage(size_, round_) + offset);
+    if (index >= 1 && task.result != nullptr) {
+      for_others_slices(index - 1, [&](Count offset, std::byte* staged, Count bytes) {
+        copy_result(task, offset, staged, bytes);
+      });
     }
-    if (index <= chunks) {
+    if (index + 1 < chunks) {
+      for_others_slices(index + 1, [&](Count offset, std::byte* staged, Count bytes) {
+        std::memcpy(staged, task.own + offset, bytes);
+      });
+    }
+    if (index < chunks) {
       begin_round();
-      if (index < chunks) {
-        std::memcpy(stage(rank_, round_), task.own + index * chunk, chunk_at(index, task.bytes));
-      }
-      meet_last([] {});
+      size_ == 2 ? meet_everyone() : meet_last([] {});
     }
   }
 }
@@ -257,7 +292,7 @@ void Board::fold_in_slices(const Task& task) {
 [[gnu::always_inline]] inline void Board::run(const Task& task) {
   const auto tag = collective_tag(enrol_collective(comm_), Call::current().origin()) % stamped_tags;
   stamp_ = static_cast<std::uint64_t>(tag) << tag_shift | static_cast<std::uint32_t>(task.bytes);
-  if (size_ == 2 && task.bytes > Count{sizeof(Line::data)}) {
+  if (size_ == 2 && task.bytes > Count{sizeof(Line::data)} && task.bytes <= most_bytes_for_pair) {
     fold_in_pair(task);
   } else if (size_ <= most_members_for_everyone && size_ * task.bytes <= most_bytes_for_everyone) {
     fold_by_everyone(task);

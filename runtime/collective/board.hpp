@@ -7,8 +7,10 @@
 //
 //   few ranks, short data   everyone folds all operands: one hop between cores
 //   many ranks, short data  the last to arrive folds, and releases the others
-//   two ranks, long data    chunk by chunk, each folds the other's stage with its own buffer
-//   more ranks, long data   chunk by chunk, each folds one slice of all stages
+//   two ranks, longer data  each folds the other's stage with its own buffer
+//   long data               chunk by chunk, each folds one slice of all stages, and writes the
+//   result
+//                           back into each. So a line has one reader, who writes it too; see Drain.
 #pragma once
 
 #include <optional>
@@ -22,7 +24,7 @@ namespace minimpi {
 class Board final : public Object {
  public:
   /// Fits the second-level cache several times over.
-  static constexpr Count chunk = 65536;
+  static constexpr Count chunk = 131072;
 
   /// Items of a predefined type, and what to do with them. With none, it is a barrier.
   struct Task {
@@ -50,12 +52,21 @@ class Board final : public Object {
     std::array<std::byte, cache_line - sizeof(std::uint64_t)> data;
   };
 
+  /// The part of a chunk that one member folds.
+  struct Slice {
+    Count first;
+    Count end;
+  };
+
   void fold_by_everyone(const Task& task);
   void fold_by_last(const Task& task);
   void fold_in_pair(const Task& task);
   void fold_in_slices(const Task& task);
-  /// Folds what all members have put at `offset` in the round that is just over.
-  void fold_all(const Task& task, Count offset, Count bytes, std::byte* out) const;
+  [[nodiscard]] Slice own_slice(Count chunk_bytes) const;
+  /// Of the chunk at `index`, which was staged for the round that is just over.
+  void fold_slice(const Task& task, Count index) const;
+  /// Folds what all members have posted in the round that is just over.
+  void fold_all(const Task& task, std::byte* out) const;
 
   /// Each enters the round, and returns when it is over. The last member runs `finish` first.
   void meet_everyone();

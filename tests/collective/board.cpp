@@ -20,8 +20,9 @@ std::vector<double> rough_operands(int rank, int count, int round) {
 
 TEST_CASE("a sum of doubles has the bits of the serial fold, on every path") {
   int round = 0;
-  for (const int count : {1,   1, 1,   1,   1,    1,    1,    1,    0, 7,     8,  1,     33, 128,
-                          129, 1, 257, 600, 1025, 4096, 8192, 8193, 2, 20011, 64, 24576, 1}) {
+  for (const int count :
+       {1, 1,   1,   1,    1,    1,    1,    1, 0,     7,    8,     1,  33,    128, 129,
+        1, 257, 600, 1025, 4096, 8192, 8193, 2, 16385, 8192, 50011, 64, 32768, 1}) {
     CAPTURE(count);
     std::vector<double> expected = rough_operands(0, count, ++round);
     for (int rank = 1; rank < world_size(); ++rank) {
