@@ -20,6 +20,15 @@ Claim claim_or_ask(int process, std::uint64_t slots) {
   return {mailbox, slots};
 }
 
+void load(Outgoing& outgoing, Count bytes, std::byte* room) {
+  outgoing.packet.details.carried = static_cast<std::uint32_t>(bytes);
+  if (outgoing.send != nullptr) {
+    outgoing.send->buffer().pack(outgoing.first, bytes, room);
+  } else {
+    std::memcpy(room, outgoing.words.data(), bytes);
+  }
+}
+
 }  // namespace
 
 Outbox::Outbox() {
@@ -76,20 +85,21 @@ bool Outbox::flush() {
 bool Outbox::emit(int process, Outgoing& outgoing) {
   Packet& packet = outgoing.packet;
   do {
-    const Count piece = std::min(outgoing.end - outgoing.first, large_cell);
-    const Claim claim = claim_or_ask(process, packet.has_cell() ? slots_for(piece) : 1);
+    const bool is_on_belt = packet.kind == PacketKind::piece;
+    const Count piece = std::min(outgoing.end - outgoing.first,
+                                 is_on_belt ? Count{Belt::longest_piece} : large_cell);
+    const Claim claim = claim_or_ask(process, is_on_belt          ? Belt::slots_for(piece)
+                                              : packet.has_cell() ? slots_for(piece)
+                                                                  : 1);
     if (!claim) {
       return false;
     }
-    if (packet.has_cell()) {
+    if (is_on_belt) {
+      load(outgoing, piece, job.header->belts[process].at(claim.position()));
+    } else if (packet.has_cell()) {
       CellCache& cells = cells_for(piece);
       packet.details.cell = cells.take();
-      packet.details.cell_bytes = static_cast<std::uint32_t>(piece);
-      if (outgoing.send != nullptr) {
-        outgoing.send->buffer().pack(outgoing.first, piece, cells.data(packet.details.cell));
-      } else {
-        std::memcpy(cells.data(packet.details.cell), outgoing.words.data(), piece);
-      }
+      load(outgoing, piece, cells.data(packet.details.cell));
     }
     std::memcpy(claim.packet(), &packet, sizeof packet);
     claim.post();
@@ -98,7 +108,6 @@ bool Outbox::emit(int process, Outgoing& outgoing) {
     outgoing.first += piece;
     if (packet.kind == PacketKind::eager) {
       packet.kind = PacketKind::data;
-      packet.receive = nullptr;
     }
     packet.first = outgoing.first;
     if (outgoing.send != nullptr) {

@@ -5,8 +5,8 @@
 //
 // Offered: a long or synchronous message sends only an `offer`. Once a receive matches it, the
 // receiver reads the sender's memory and sends a `release`, or sends an `ask`, which the sender
-// answers by writing the receiver's memory (`placed`) or with `data`. Both may happen, each for
-// half.
+// answers by writing the receiver's memory (`placed`) or with each `piece` on the belt. Both
+// may happen, each for half.
 #pragma once
 
 #include <array>
@@ -28,8 +28,9 @@ enum class PacketKind : std::uint8_t {
   tiny,
   eager,
   offer,
-  // To the receiver.
+  // To the receiver. Data continues the sender's latest eager message.
   data,
+  piece,
   placed,
   retract,
   // To the sender.
@@ -45,8 +46,7 @@ enum class PacketKind : std::uint8_t {
 constexpr Count tiny_limit = 32;
 constexpr Count small_cell = cell_classes[0].bytes;
 constexpr Count large_cell = cell_classes[1].bytes;
-/// Above this, one copy by the kernel beats two through cells, and an unexpected message would be
-/// dear to keep.
+/// Above this, an unexpected message would be dear to keep.
 constexpr Count eager_limit = 4 * large_cell;
 
 constexpr std::size_t cell_class_for(Count bytes) {
@@ -65,7 +65,6 @@ struct Packet {
   int tag;
   union {
     std::uint64_t route;
-    /// Null in data that continues the sender's latest eager message.
     Receive* receive;
   };
   union {
@@ -81,7 +80,8 @@ struct Packet {
     /// For cross-memory attach; null where that will not do.
     std::byte* address;
     CellIndex cell;
-    std::uint32_t cell_bytes;
+    /// In the cell, or on the belt.
+    std::uint32_t carried;
   };
 
   union {

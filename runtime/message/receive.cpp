@@ -4,9 +4,23 @@
 
 #include "message/observer.hpp"
 #include "message/transport.hpp"
+#include "reduce/op.hpp"
 #include "segment/waiter.hpp"
 
 namespace minimpi {
+
+void Piece::unload(const Buffer& to, Count first, Count length) const {
+  if (!is_passed_on) {
+    to.unpack(first, length, data);
+  } else if (std::byte* dense = to.dense()) {
+    simd_target->drain(dense + first, data, length);
+  } else {
+    to.unpack(first, length, data);
+    for (Count at = 0; at < length; at += cache_line) {
+      data[at] = {};
+    }
+  }
+}
 
 Message::Message(const Packet& first) : packet(first) {
   envelope = first.envelope();
@@ -16,9 +30,9 @@ Message::Message(const Packet& first) : packet(first) {
   }
 }
 
-void Message::append(const std::byte* piece, Count bytes) {
-  std::memcpy(kept_.get() + arrived, piece, bytes);
-  arrived += bytes;
+void Message::append(const Piece& piece) {
+  piece.unload(Buffer::of_bytes(kept_.get(), packet.details.bytes), arrived, piece.bytes);
+  arrived += piece.bytes;
 }
 
 void Receive::begin() {
@@ -52,7 +66,7 @@ void Receive::accept_waiting(Message& message) {
     if (message.arrived < packet.details.bytes) {
       transport->divert_arrival(packet.sender, *this);
     }
-    store(0, message.arrived, message.data());
+    store(0, message.so_far());
   }
 }
 
@@ -66,7 +80,7 @@ void Receive::accept(const Packet& packet) {
 }
 
 Route Receive::choose_route(const Packet& offer) {
-  // Cells would have to wait for the next MPI call of a sender that is free to leave.
+  // The belt would have to wait for the next MPI call of a sender that is free to leave.
   if (offer.sender == job.process || status.bytes == 0 || offer.meanwhile == Sender::free) {
     return Route::attach;
   }
@@ -109,17 +123,17 @@ void Receive::take_offer(const Packet& offer) {
   account(our_part);
 }
 
-void Receive::store(Count first, Count bytes, const std::byte* data) {
+void Receive::store(Count first, const Piece& piece) {
   if (timed_) {
     timed_->begin_copy();
   }
   if (first < status.bytes) {
-    buffer().unpack(first, std::min(bytes, status.bytes - first), data);
+    piece.unload(buffer(), first, std::min(piece.bytes, status.bytes - first));
   }
   if (timed_) {
     timed_->end_copy();
   }
-  account(bytes);
+  account(piece.bytes);
 }
 
 void Receive::account(Count bytes) {

@@ -12,6 +12,17 @@
 
 namespace minimpi {
 
+/// Some of a message's data, as it has arrived.
+struct Piece {
+  std::byte* data;
+  Count bytes;
+  /// Whether another process fills this memory next, so that it is best drained; see Drain.
+  bool is_passed_on;
+
+  /// Copies the first `length` bytes to `first` in the packed form. May spoil the piece.
+  void unload(const Buffer& to, Count first, Count length) const;
+};
+
 /// A message that came before its receive. MPI_Mprobe gives the program a handle to one.
 class Message final : public Object, public Queued, public Pooled<Message> {
  public:
@@ -20,8 +31,8 @@ class Message final : public Object, public Queued, public Pooled<Message> {
   explicit Message(const Packet& first);
 
   /// The pieces of an eager message come in order.
-  void append(const std::byte* piece, Count bytes);
-  [[nodiscard]] const std::byte* data() const { return kept_ ? kept_.get() : packet.tiny.data(); }
+  void append(const Piece& piece);
+  [[nodiscard]] Piece so_far() const { return {kept_.get(), arrived, false}; }
   [[nodiscard]] Status status() const {
     return {envelope.source(), envelope.tag, packet.message_bytes()};
   }
@@ -56,7 +67,7 @@ class Receive final : public Transfer, public Queued, public Pooled<Receive> {
   }
   /// For the other packets that begin a message. The data of an eager one goes through store().
   void accept(const Packet& packet);
-  void store(Count first, Count bytes, const std::byte* data);
+  void store(Count first, const Piece& piece);
   void account(Count bytes);
 
   void cancel() override;

@@ -18,7 +18,7 @@ RouteChooser& RouteChooser::of(Count bytes, Sender sender) {
   static auto* const choosers = new std::map<std::pair<int, Sender>, RouteChooser>;
   const auto magnitude = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(bytes)));
   return choosers
-      ->try_emplace({magnitude, sender}, sender == Sender::waiting ? Route::cells : Route::attach)
+      ->try_emplace({magnitude, sender}, sender == Sender::waiting ? Route::belt : Route::attach)
       .first->second;
 }
 
@@ -51,7 +51,7 @@ TimedRoute::TimedRoute(Count bytes, Sender sender)
 
 void TimedRoute::finish() const {
   // Other work fills the time between the copies. The sender's cost about as much as ours.
-  const bool is_by_work = sender_ == Sender::occupied && route_ == Route::cells;
+  const bool is_by_work = sender_ == Sender::occupied && route_ == Route::belt;
   chooser_.note(route_, bytes_, is_by_work ? 2 * copying_ : Clock::now() - began_);
 }
 

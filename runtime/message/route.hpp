@@ -1,6 +1,6 @@
 // Chooses how the data of a long message travels.
 //
-// Through cells, two cores copy at once, and the data crosses between their caches. By cross-memory
+// Over the belt, two cores copy at once, and the data crosses between their caches. By cross-memory
 // attach it is copied once, but the kernel has to find each page. Either can be several times
 // faster: that depends on the processor, and on how far apart the two cores are just now. So a
 // receiver times its messages and takes the faster route, and tries the other again once that costs
@@ -15,7 +15,7 @@
 
 namespace minimpi {
 
-enum class Route : std::uint8_t { cells, attach };
+enum class Route : std::uint8_t { belt, attach };
 
 /// What the sender does until its message has arrived.
 enum class Sender : std::uint8_t {
@@ -38,7 +38,7 @@ class RouteChooser {
   void note(Route route, Count bytes, Clock::duration time);
 
  private:
-  [[nodiscard]] Route other() const { return best_ == Route::cells ? Route::attach : Route::cells; }
+  [[nodiscard]] Route other() const { return best_ == Route::belt ? Route::attach : Route::belt; }
   double& cost_of(Route route) { return costs_[static_cast<int>(route)]; }
 
   Route best_;
@@ -54,7 +54,7 @@ class TimedRoute {
 
   [[nodiscard]] Route route() const { return route_; }
 
-  /// Around each copy out of a cell.
+  /// Around each copy off the belt.
   void begin_copy() { copying_ -= time_if_occupied(); }
   void end_copy() { copying_ += time_if_occupied(); }
 

@@ -62,7 +62,7 @@ void Send::serve(const Packet& ask) {
     transport->outbox.post(ask.sender, {reply});
     account(bytes);
   } else {
-    reply.kind = PacketKind::data;
+    reply.kind = PacketKind::piece;
     transport->outbox.post(ask.sender, {reply, this, ask.first, ask.first + bytes});
   }
 }

@@ -83,6 +83,9 @@ void Transport::handle(const Packet& packet) {
     case PacketKind::remark:
       handle_cell(packet);
       return;
+    case PacketKind::piece:
+      handle_piece(packet);
+      return;
     case PacketKind::placed:
       packet.receive->account(packet.details.bytes);
       break;
@@ -99,9 +102,9 @@ void Transport::handle(const Packet& packet) {
 }
 
 void Transport::handle_cell(const Packet& packet) {
-  const Count bytes = packet.details.cell_bytes;
+  const Count bytes = packet.details.carried;
   CellCache& cells = outbox.cells_for(bytes);
-  const std::byte* data = cells.data(packet.details.cell);
+  std::byte* const data = cells.data(packet.details.cell);
   __builtin_prefetch(data);  // It is on its way while we match.
 
   Arrival& arrival = arrivals_[packet.sender];
@@ -118,15 +121,20 @@ void Transport::handle_cell(const Packet& packet) {
     annotations_[packet.sender].assign(reinterpret_cast<const char*>(data), bytes);
   } else if (packet.kind == PacketKind::remark) {
     notify(&Observer::on_remark, std::string(reinterpret_cast<const char*>(data), bytes));
-  } else if (!is_first && packet.receive != nullptr) {
-    packet.receive->store(packet.first, bytes, data);
   } else if (arrival.receive != nullptr) {
-    arrival.receive->store(is_first ? 0 : packet.first, bytes, data);
+    arrival.receive->store(is_first ? 0 : packet.first, {data, bytes, cells.is_passing_on()});
   } else {
-    arrival.message->append(data, bytes);
+    arrival.message->append({data, bytes, cells.is_passing_on()});
   }
   cells.keep(packet.details.cell);
   inbox_.pop(cell_classes[cell_class_for(bytes)].slots);
+}
+
+void Transport::handle_piece(const Packet& packet) {
+  const Count bytes = packet.details.carried;
+  packet.receive->store(packet.first,
+                        {job.header->belts[job.process].at(inbox_.position()), bytes, true});
+  inbox_.pop(Belt::slots_for(bytes));
 }
 
 void Transport::retract(const Packet& packet) {

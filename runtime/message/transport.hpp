@@ -65,6 +65,7 @@ class Transport {
   bool do_chores();
   void handle(const Packet& packet);
   void handle_cell(const Packet& packet);
+  void handle_piece(const Packet& packet);
   /// The receive for the message that `packet` begins, or null.
   Receive* match(const Packet& packet);
   Message& keep(const Packet& packet);

@@ -1,6 +1,7 @@
 // The loops of the predefined operations, and the choice among their instruction sets.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <span>
 #include <string_view>
@@ -11,6 +12,11 @@ namespace minimpi {
 
 /// out[i] = left[i] op right[i]. `out` may be either of the others, and all may be unaligned.
 using Kernel = void (*)(const void* left, const void* right, void* out, std::int64_t count);
+
+/// Copies `bytes` that another core wrote, and spoils them: it writes to each line as it reads it.
+/// That takes the line from the other core, where reading would leave it with both. Filling such a
+/// shared line again is three to six times slower, whoever does it.
+using Drain = void (*)(std::byte* to, std::byte* from, std::int64_t bytes);
 
 enum class Operator : std::uint8_t {
   sum,
@@ -28,12 +34,13 @@ enum class Operator : std::uint8_t {
   none,  // The program's own operations, MPI_REPLACE and MPI_NO_OP.
 };
 
-/// One build of kernels.cpp.
+/// One build of kernels.cpp and drain.cpp.
 struct SimdTarget {
   const char* name;
   bool is_supported;
   /// Null unless this target has a kernel of its own.
   Kernel (*own_kernel)(Operator, Format);
+  Drain drain;
 
   /// Null if the operator is not defined for the format.
   [[nodiscard]] Kernel kernel(Operator op, Format format) const;

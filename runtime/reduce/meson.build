@@ -1,4 +1,4 @@
-kernel_source = files('kernels.cpp')
+kernel_source = files('kernels.cpp', 'drain.cpp')
 targets_source = files('targets.cpp')
 runtime_sources += [files('op.cpp'), targets_source]
 
@@ -20,7 +20,12 @@ foreach name, arguments : simd_targets
   runtime_libraries += static_library(
     name + '_kernels',
     kernel_source,
-    cpp_args: [kernel_arguments, arguments, '-DOWN_KERNEL=@0@_kernel'.format(name)],
+    cpp_args: [
+      kernel_arguments,
+      arguments,
+      '-DOWN_KERNEL=@0@_kernel'.format(name),
+      '-DOWN_DRAIN=@0@_drain'.format(name),
+    ],
     include_directories: runtime_includes,
     gnu_symbol_visibility: 'hidden',
   )

@@ -10,8 +10,6 @@
 namespace minimpi {
 namespace {
 
-const SimdTarget* simd_target = nullptr;
-
 [[gnu::noinline]] void define(MPI_Op handle, const char* name, Operator predefined) {
   const auto op = make<Op>(predefined, predefined != Operator::none);
   op->name = name;

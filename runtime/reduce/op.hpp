@@ -37,6 +37,9 @@ class Op : public NamedObject {
 /// Makes the predefined operations, and reads MINIMPI_SIMD. Called once.
 void define_ops();
 
+/// Set by define_ops().
+inline const SimdTarget* simd_target = nullptr;
+
 /// "scalar", "sse2", "avx2", "avx512" or "neon".
 const char* simd_target_name();
 

@@ -18,15 +18,16 @@ class CellCache {
  public:
   CellCache() = default;
   CellCache(CellPool& pool, const CellClass& cell_class)
-      : pool_(&pool), cells_(pool.cells.get()), bytes_(cell_class.bytes) {}
+      : pool_(&pool), cells_(pool.cells.get()), stride_(cell_class.stride) {}
 
-  [[nodiscard]] std::byte* data(CellIndex cell) const { return cells_ + cell * bytes_; }
+  [[nodiscard]] std::byte* data(CellIndex cell) const { return cells_ + cell * stride_; }
 
   /// Never fails for a sender that holds a Claim of the class's slots.
   CellIndex take() {
     if (count_ == 0) {
       refill();
     }
+    kept_since_take_ = 0;
     return spare_[--count_];
   }
 
@@ -35,7 +36,11 @@ class CellCache {
       return_batch();
     }
     spare_[count_++] = cell;
+    ++kept_since_take_;
   }
+
+  /// Whether traffic runs one way, so that another process will fill the cells that come now.
+  [[nodiscard]] bool is_passing_on() const { return kept_since_take_ >= cell_batch; }
 
  private:
   void refill();
@@ -43,7 +48,8 @@ class CellCache {
 
   CellPool* pool_ = nullptr;
   std::byte* cells_ = nullptr;
-  std::size_t bytes_ = 0;
+  std::size_t stride_ = 0;
+  std::size_t kept_since_take_ = 0;
   std::size_t count_ = 0;
   std::array<CellIndex, 2 * cell_batch> spare_{};
 };

@@ -31,6 +31,7 @@ class Claim {
   }
 
   explicit operator bool() const { return mailbox_ != nullptr; }
+  [[nodiscard]] std::uint64_t position() const { return position_; }
   [[nodiscard]] std::byte* packet() const { return slot().packet.data(); }
 
   void post() const {
@@ -62,8 +63,15 @@ class Inbox {
                                                                        : nullptr;
   }
 
+  [[nodiscard]] std::uint64_t position() const { return position_; }
+
   /// `slots` is what the front packet claimed.
   void pop(std::uint64_t slots) {
+    if (slots == 1) {
+      // Writing takes the line from its sender, and the next one fills it sooner than a shared one.
+      // After a packet with data, this would hold up the stores of the next copy.
+      own_->slots[position_ % inbox_slots].packet[0] = {};
+    }
     position_ += slots;
     if (position_ - announced_ >= announce_every) {
       announce_room();

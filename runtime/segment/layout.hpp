@@ -1,7 +1,8 @@
 // What lies in the shared segment. All of it starts as zero bytes, and a page takes memory only
 // once it is touched.
 //
-//   Header | a ProcessRecord for each process | a Mailbox for each | cells | blocks ...
+//   Header | a ProcessRecord for each process | a Mailbox for each | a Belt for each | cells |
+//   blocks ...
 //
 // Blocks (see shared_block.hpp) are mapped one by one, by the processes that share them.
 #pragma once
@@ -18,7 +19,7 @@
 namespace minimpi {
 
 /// Raise this with every change to this file or to record.hpp.
-constexpr std::uint32_t layout_version = 2;
+constexpr std::uint32_t layout_version = 3;
 
 constexpr std::size_t cache_line = 64;
 /// Cores fetch lines in pairs, so words with different writers stay this far apart.
@@ -55,14 +56,32 @@ struct Mailbox {
   alignas(line_pair) std::array<Slot, inbox_slots> slots;
 };
 
+/// Long messages pass through their receiver's belt, in pieces. Each slot of the inbox owns a
+/// stretch of it, so the slots that a packet claims are also the room for its piece. One piece thus
+/// lies right after the other, which the processor's prefetching makes twice as fast as cells.
+struct Belt {
+  static constexpr std::size_t bytes_a_slot = 512;
+  static constexpr std::size_t longest_piece = 32768;
+
+  std::byte* at(std::uint64_t position) { return &bytes[position % inbox_slots * bytes_a_slot]; }
+  static constexpr std::uint64_t slots_for(std::size_t piece) {
+    return (piece + bytes_a_slot - 1) / bytes_a_slot;
+  }
+
+  /// A piece whose slots wrap around goes straight on.
+  std::array<std::byte, inbox_slots * bytes_a_slot + longest_piece> bytes;
+};
+
 /// Cells carry what does not fit a slot. A packet with a cell claims `slots` places in the inbox,
 /// which bounds the cells in flight to a process: so the pools cannot run dry.
 struct CellClass {
   std::size_t bytes;
   std::uint64_t slots;
+  /// A page that is never touched keeps prefetching from taking the lines of the next cell.
+  std::size_t stride;
 };
 
-constexpr std::array<CellClass, 2> cell_classes{{{2048, 2}, {16384, 16}}};
+constexpr std::array<CellClass, 2> cell_classes{{{2048, 2, 2048}, {16384, 16, 20480}}};
 /// Spare cells go back to the pool this many at a time, and a process keeps up to twice as many.
 constexpr std::size_t cell_batch = 8;
 
@@ -91,6 +110,7 @@ struct Header {
   int capacity;
   boost::interprocess::offset_ptr<ProcessRecord> records;
   boost::interprocess::offset_ptr<Mailbox> mailboxes;
+  boost::interprocess::offset_ptr<Belt> belts;
 
   /// Processes that were started and have not ended. The launcher keeps it.
   alignas(line_pair) std::atomic<int> live_processes;

@@ -29,15 +29,17 @@ struct Plan {
     place(sizeof(Header));
     records = place(capacity * sizeof(ProcessRecord));
     mailboxes = place(capacity * sizeof(Mailbox));
+    belts = place(capacity * sizeof(Belt));
     for (std::size_t size = 0; size < cell_classes.size(); ++size) {
       cells[size] =
-          place(capacity * cells_per_process(cell_classes[size]) * cell_classes[size].bytes);
+          place(capacity * cells_per_process(cell_classes[size]) * cell_classes[size].stride);
     }
   }
 
   Count end = 0;
   Count records;
   Count mailboxes;
+  Count belts;
   std::array<Count, cell_classes.size()> cells{};
 };
 
@@ -66,6 +68,7 @@ Segment::Segment(const JobSettings& settings) : descriptor_(memfd_create("minimp
   made.capacity = capacity;
   made.records = reinterpret_cast<ProcessRecord*>(displaced(&made, plan.records));
   made.mailboxes = reinterpret_cast<Mailbox*>(displaced(&made, plan.mailboxes));
+  made.belts = reinterpret_cast<Belt*>(displaced(&made, plan.belts));
   for (std::size_t size = 0; size < cell_classes.size(); ++size) {
     made.pools[size].cells = displaced(&made, plan.cells[size]);
   }

@@ -14,7 +14,7 @@ double slowdown(RouteChooser& chooser, int by_cells, int by_attach) {
   double total = 0;
   for (int message = 0; message < messages; ++message) {
     const Route route = chooser.choose();
-    const int microseconds = route == Route::cells ? by_cells : by_attach;
+    const int microseconds = route == Route::belt ? by_cells : by_attach;
     chooser.note(route, 1 << 20, std::chrono::microseconds(microseconds));
     total += microseconds;
   }
@@ -24,7 +24,7 @@ double slowdown(RouteChooser& chooser, int by_cells, int by_attach) {
 }  // namespace
 
 TEST_CASE("the faster route is found, also when it changes") {
-  for (const Route first : {Route::cells, Route::attach}) {
+  for (const Route first : {Route::belt, Route::attach}) {
     RouteChooser chooser(first);
     CHECK(slowdown(chooser, 30, 60) < 1.03);
     CHECK(slowdown(chooser, 300, 60) < 1.03);

@@ -98,6 +98,38 @@ TEST_CASE("long messages arrive whole while their route changes") {
   }
 }
 
+TEST_CASE("streams that run one way arrive whole, from several senders at once") {
+  MPI_Datatype spaced = MPI_DATATYPE_NULL;
+  MPI_Type_create_resized(MPI_BYTE, 0, 2, &spaced);
+  MPI_Type_commit(&spaced);
+  for (int serial = 0; serial < 72; ++serial) {
+    const int length = std::array{70, 1999, 20000, 65600, 100001, 170000}.at(serial / 12) + serial;
+    if (world_rank() != 0) {
+      MPI_Send(pattern_from(world_rank(), length).data(), length, MPI_BYTE, 0, 0, MPI_COMM_WORLD);
+      continue;
+    }
+    // Spaced data cannot be attached, and the other starts at every alignment.
+    const int step = 1 + serial % 2;
+    std::vector<Bytes> in(world_size(), Bytes(serial + step * length));
+    std::vector<MPI_Request> requests(world_size(), MPI_REQUEST_NULL);
+    for (int rank = 1; rank < world_size(); ++rank) {
+      MPI_Irecv(&in[rank][serial], length, step == 1 ? MPI_BYTE : spaced, rank, 0, MPI_COMM_WORLD,
+                &requests[rank]);
+    }
+    MPI_Waitall(world_size(), requests.data(), MPI_STATUSES_IGNORE);
+    for (int rank = 1; rank < world_size(); ++rank) {
+      const Bytes sent = pattern_from(rank, length);
+      Bytes expected(in[rank].size());
+      for (int index = 0; index < length; ++index) {
+        expected[serial + step * index] = sent[index];
+      }
+      CAPTURE(length);
+      CHECK(in[rank] == expected);
+    }
+  }
+  MPI_Type_free(&spaced);
+}
+
 TEST_CASE("strided data arrives at another stride, and the gaps stay") {
   for (const int count : {1, 9, 5000, 70000}) {
     std::array<MPI_Datatype, 2> types{};

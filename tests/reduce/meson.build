@@ -1,2 +1,2 @@
-unit_tests += {'reduce_kernels': {'sources': files('kernels.cpp')}}
+unit_tests += {'reduce_kernels': {'sources': files('drain.cpp', 'kernels.cpp')}}
 scenario_tests += files('neon.py')

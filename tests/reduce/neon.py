@@ -21,13 +21,16 @@ class Neon(Scenario):
         includes = [f"-I{SOURCE / 'runtime'}", f"-I{SOURCE / 'include'}", f"-I{BUILD / 'include'}"]
         compiler = [COMPILER, "-std=c++20", "-ffp-contract=off", *includes]
         for target, lane_bytes in {"scalar": 0, "neon": 16}.items():
-            settings = [f"-DLANE_BYTES={lane_bytes}", f"-DOWN_KERNEL={target}_kernel"]
-            optimised = ["-O3", "-fno-tree-vectorize", "-c", "-o", folder / f"{target}.o"]
-            self.succeeds(
-                run(*compiler, *settings, *optimised, SOURCE / "runtime/reduce/kernels.cpp")
-            )
+            names = [f"-DOWN_KERNEL={target}_kernel", f"-DOWN_DRAIN={target}_drain"]
+            settings = [f"-DLANE_BYTES={lane_bytes}", *names, "-O3", "-fno-tree-vectorize", "-c"]
+            for name in "kernels", "drain":
+                source = SOURCE / f"runtime/reduce/{name}.cpp"
+                self.succeeds(
+                    run(*compiler, *settings, source, "-o", folder / f"{target}_{name}.o")
+                )
         sources = [
             "runtime/reduce/targets.cpp",
+            "tests/reduce/drain.cpp",
             "tests/reduce/kernels.cpp",
             "tests/support/doctest.cpp",
             "tests/support/unit_main.cpp",
