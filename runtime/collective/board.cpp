@@ -195,37 +195,46 @@ void Board::meet_last(Finish finish) {
   ring_all();
 }
 
-inline void Board::fold_all(const Task& task, std::byte* out) const {
-  const std::byte* total = place(0, task.bytes);
+inline void Board::fold_all(const Task& task, const std::byte* own, std::byte* out) const {
+  // What this member has posted may have moved to the cache of one that read it.
+  const auto operand = [&](int member) { return member == rank_ ? own : place(member, task.bytes); };
+  const std::byte* total = operand(0);
   for (int member = 1; member < size_ && task.count > 0; ++member) {
-    task.kernel(total, place(member, task.bytes), out, task.count);
+    task.kernel(total, operand(member), out, task.count);
     total = out;
   }
 }
 
-[[gnu::always_inline]] inline void Board::fold_by_everyone(const Task& task) {
+void Board::fold_by_everyone(const Task& task) {
+  std::array<std::byte, most_bytes_for_everyone> own;  // The result may overwrite the original.
   begin_round();
   copy_bytes(place(rank_, task.bytes), task.own, task.bytes);
+  copy_bytes(own.data(), task.own, task.bytes);
   meet_everyone();
-  fold_all(task, task.result);
+  fold_all(task, own.data(), task.result);
 }
 
 void Board::fold_by_last(const Task& task) {
   begin_round();
   copy_bytes(place(rank_, task.bytes), task.own, task.bytes);
-  meet_last([&] { fold_all(task, place(size_, task.bytes)); });
+  meet_last([&] { fold_all(task, task.own, place(size_, task.bytes)); });
   copy_result(task, 0, place(size_, task.bytes), task.bytes);
 }
 
-void Board::fold_in_pair(const Task& task) {
-  // Each refills the stage that it has just read, whose lines are still in its cache.
-  std::byte* const ours = stage(size_, ++pair_rounds_ + rank_);
-  const std::byte* theirs = stage(size_, pair_rounds_ + rank_ + 1);
+[[gnu::always_inline]] inline void Board::fold_in_pair(const Task& task) {
   begin_round();
-  std::memcpy(ours, task.own, task.bytes);
+  std::byte* ours = line(rank_).data.data();
+  const std::byte* theirs = line(1 - rank_).data.data();
+  if (task.bytes > Count{sizeof(Line::data)}) {  // The stages change hands as the lines do.
+    ours = stage(size_, ++pair_rounds_ + rank_);
+    theirs = stage(size_, pair_rounds_ + rank_ + 1);
+  }
+  copy_bytes(ours, task.own, task.bytes);
   meet_everyone();
-  task.kernel(rank_ == 0 ? task.own : theirs, rank_ == 0 ? theirs : task.own, task.result,
-              task.count);
+  if (task.count > 0) {
+    task.kernel(rank_ == 0 ? task.own : theirs, rank_ == 0 ? theirs : task.own, task.result,
+                task.count);
+  }
 }
 
 Board::Slice Board::own_slice(Count chunk_bytes) const {
@@ -292,7 +301,7 @@ void Board::fold_in_slices(const Task& task) {
 [[gnu::always_inline]] inline void Board::run(const Task& task) {
   const auto tag = collective_tag(enrol_collective(comm_), Call::current().origin()) % stamped_tags;
   stamp_ = static_cast<std::uint64_t>(tag) << tag_shift | static_cast<std::uint32_t>(task.bytes);
-  if (size_ == 2 && task.bytes > Count{sizeof(Line::data)} && task.bytes <= most_bytes_for_pair) {
+  if (size_ == 2 && task.bytes <= most_bytes_for_pair) {
     fold_in_pair(task);
   } else if (size_ <= most_members_for_everyone && size_ * task.bytes <= most_bytes_for_everyone) {
     fold_by_everyone(task);

@@ -5,9 +5,9 @@
 // waits on the member's stage. Odd and even rounds use different lines and stages, so a quick
 // member never overwrites what a slow one still reads. The ranks and the length choose who folds:
 //
+//   two ranks               each folds the other's operand with its own
 //   few ranks, short data   everyone folds all operands: one hop between cores
 //   many ranks, short data  the last to arrive folds, and releases the others
-//   two ranks, longer data  each folds the other's stage with its own buffer
 //   long data               chunk by chunk, each folds one slice of all stages, and writes the
 //   result
 //                           back into each. So a line has one reader, who writes it too; see Drain.
@@ -66,7 +66,7 @@ class Board final : public Object {
   /// Of the chunk at `index`, which was staged for the round that is just over.
   void fold_slice(const Task& task, Count index) const;
   /// Folds what all members have posted in the round that is just over.
-  void fold_all(const Task& task, std::byte* out) const;
+  void fold_all(const Task& task, const std::byte* own, std::byte* out) const;
 
   /// Each enters the round, and returns when it is over. The last member runs `finish` first.
   void meet_everyone();
@@ -81,8 +81,11 @@ class Board final : public Object {
   [[noreturn]] void fail_mismatch(int member) const;
   void ring_all() const;
 
-  /// Member `size_` stands for the result.
-  [[nodiscard]] Line& line(int member) const { return lines_[2 * member + round_ % 2]; }
+  /// Member `size_` stands for the result. In a pair, each posts on the line that it has just read,
+  /// which is still in its cache.
+  [[nodiscard]] Line& line(int member) const {
+    return lines_[size_ == 2 ? (round_ + member) % 2 : 2 * member + round_ % 2];
+  }
   [[nodiscard]] std::byte* stage(int member, std::uint64_t round) const;
   [[nodiscard]] std::byte* place(int member, Count bytes) const;
 

@@ -1,5 +1,7 @@
 #include "message/outbox.hpp"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 
 #include "message/send.hpp"
@@ -82,6 +84,16 @@ bool Outbox::flush() {
   return packets_emitted_ != before;
 }
 
+Belt& Outbox::belt_of(int process) {
+  Belt& belt = job.header->belts[process];
+  if (!has_used_belt_[process]) {
+    has_used_belt_[process] = true;
+    // One call costs a fraction of a fault for each page. Before Linux 5.14 it does nothing.
+    madvise(&belt, sizeof belt, MADV_POPULATE_READ);
+  }
+  return belt;
+}
+
 bool Outbox::emit(int process, Outgoing& outgoing) {
   Packet& packet = outgoing.packet;
   do {
@@ -95,7 +107,7 @@ bool Outbox::emit(int process, Outgoing& outgoing) {
       return false;
     }
     if (is_on_belt) {
-      load(outgoing, piece, job.header->belts[process].at(claim.position()));
+      load(outgoing, piece, belt_of(process).at(claim.position()));
     } else if (packet.has_cell()) {
       CellCache& cells = cells_for(piece);
       packet.details.cell = cells.take();

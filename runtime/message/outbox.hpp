@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <bitset>
 #include <deque>
 #include <map>
 
@@ -98,11 +99,13 @@ class Outbox {
   }
 
   bool try_send_in_cell(int process, const Envelope& envelope, const Buffer& buffer, Site site);
+  Belt& belt_of(int process);
   /// Whether all of it left.
   bool emit(int process, Outgoing& outgoing);
 
   std::map<int, std::deque<Outgoing>> backlog_;
   std::array<CellCache, cell_classes.size()> cells_;
+  std::bitset<max_processes> has_used_belt_;
   std::uint64_t packets_emitted_ = 0;
 };
 
