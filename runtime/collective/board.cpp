@@ -197,7 +197,9 @@ void Board::meet_last(Finish finish) {
 
 inline void Board::fold_all(const Task& task, const std::byte* own, std::byte* out) const {
   // What this member has posted may have moved to the cache of one that read it.
-  const auto operand = [&](int member) { return member == rank_ ? own : place(member, task.bytes); };
+  const auto operand = [&](int member) {
+    return member == rank_ ? own : place(member, task.bytes);
+  };
   const std::byte* total = operand(0);
   for (int member = 1; member < size_ && task.count > 0; ++member) {
     task.kernel(total, operand(member), out, task.count);

@@ -22,6 +22,7 @@ void Plan::send(int rank, const Buffer& from, Due due) {
 
 void Plan::receive(int rank, const Buffer& to, Due due) {
   add({.action = Action::receive, .due = due, .rank = rank, .to = to});
+  ++receives_;
 }
 
 void Plan::wait(Due due) {
@@ -103,7 +104,9 @@ bool Plan::take(const Step& step) {
         const Ref<Send> part = make<Send>(step.from, peer);
         if (is_blocking) {
           const bool is_last_step = sends_ == 1 && next_step_ + 2 == steps_.size();
-          part->meanwhile = is_last_step ? Sender::waiting : Sender::occupied;
+          part->meanwhile = is_last_step             ? Sender::waiting
+                            : sends_ > receives_ + 1 ? Sender::outnumbered
+                                                     : Sender::occupied;
         }
         launch(part, step.due);
       }

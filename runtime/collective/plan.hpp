@@ -80,6 +80,7 @@ class Plan final : public Request, public Pooled<Plan> {
   int tag_ = 0;
   Few<Step> steps_;
   int sends_ = 0;
+  int receives_ = 0;
 
   std::size_t next_step_ = 0;
   bool is_awake_ = false;

@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "message/progress.hpp"
+#include "message/send.hpp"
 #include "objects/error_codes.hpp"
 
 namespace minimpi {
@@ -65,6 +66,33 @@ void conclude_one(Manner manner, MPI_Request& handle, MPI_Status* status) {
   }
 }
 
+/// While a call waits for all of `handles`: if every offered send is among them, says so to their
+/// receivers, who may then ask for the data over the belt.
+class Staying {
+ public:
+  explicit Staying(std::span<const MPI_Request> handles) {
+    if (Send::offered_count > 0 && !LibraryLock::is_held()) [[unlikely]] {
+      is_told_ = std::ranges::count_if(handles, is_offer) == Send::offered_count;
+      job.mailbox->awaits_its_offers = is_told_;
+    }
+  }
+  Staying(const Staying&) = delete;
+  Staying& operator=(const Staying&) = delete;
+  ~Staying() {
+    if (is_told_) {
+      job.mailbox->awaits_its_offers = false;
+    }
+  }
+
+ private:
+  static bool is_offer(MPI_Request handle) {
+    const auto* send = dynamic_cast<const Send*>(active_request(handle));
+    return send != nullptr && send->is_offered();
+  }
+
+  bool is_told_ = false;
+};
+
 /// The requests of one call.
 class Requests {
  public:
@@ -80,6 +108,7 @@ class Requests {
 
   /// These set their results before they raise a request's error.
   void all(int& flag, MPI_Status* statuses) {
+    const Staying staying(handles_.first(manner_ == Manner::wait ? handles_.size() : 0));
     std::size_t next = 0;
     const bool is_done = reach([&] {
       for (; next < handles_.size(); ++next) {
@@ -229,6 +258,7 @@ void test_one(Manner manner, MPI_Request& handle, int& flag, MPI_Status* status)
 
 void wait(MPI_Request& handle, MPI_Status* status) {
   if (const Ref<Request> request = active_request(handle)) {
+    const Staying staying({&handle, 1});
     wait_until([&] { return request->is_complete(); },
                [&](WaitReport& report) { report.waits_for(*request); });
   }

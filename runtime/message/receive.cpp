@@ -8,6 +8,19 @@
 #include "segment/waiter.hpp"
 
 namespace minimpi {
+namespace {
+
+/// A program often waits for its sends right after starting them.
+bool turns_out_to_stay(int sender) {
+  constexpr int spins = 64;  // About 1 us; the shortest attached message takes ten.
+  const std::atomic<bool>& stays = job.mailboxes[sender].awaits_its_offers;
+  for (int spin = 0; spin < spins && !stays && !is_crowded(); ++spin) {
+    relax();
+  }
+  return stays;
+}
+
+}  // namespace
 
 void Piece::unload(const Buffer& to, Count first, Count length) const {
   if (!is_passed_on) {
@@ -80,12 +93,18 @@ void Receive::accept(const Packet& packet) {
 }
 
 Route Receive::choose_route(const Packet& offer) {
-  // The belt would have to wait for the next MPI call of a sender that is free to leave.
-  if (offer.sender == job.process || status.bytes == 0 || offer.meanwhile == Sender::free) {
+  // The belt would have to wait for the next MPI call of a sender that leaves.
+  if (offer.sender == job.process || status.bytes == 0 ||
+      (offer.meanwhile == Sender::free && !turns_out_to_stay(offer.sender))) {
     return Route::attach;
   }
-  timed_ =
-      std::make_unique<TimedRoute>(status.bytes, is_crowded() ? Sender::occupied : offer.meanwhile);
+  if (is_crowded() || offer.meanwhile == Sender::free || offer.meanwhile == Sender::occupied) {
+    return Route::belt;
+  }
+  if (offer.meanwhile == Sender::outnumbered) {
+    return Route::attach;
+  }
+  timed_ = std::make_unique<TimedRoute>(status.bytes);
   return timed_->route();
 }
 
@@ -104,9 +123,7 @@ void Receive::take_offer(const Packet& offer) {
 
   const bool is_attached =
       ours != nullptr && theirs != nullptr && may_attach() && choose_route(offer) == Route::attach;
-  const bool is_shared =
-      offer.meanwhile == Sender::waiting && !is_crowded() && offer.sender != job.process;
-  const Count their_part = !is_attached ? wanted : is_shared ? wanted / 2 : 0;
+  const Count their_part = !is_attached ? wanted : timed_ ? wanted / 2 : 0;
   Count our_part = wanted - their_part;
   missing_ = wanted;
   if (their_part > 0) {
@@ -124,14 +141,8 @@ void Receive::take_offer(const Packet& offer) {
 }
 
 void Receive::store(Count first, const Piece& piece) {
-  if (timed_) {
-    timed_->begin_copy();
-  }
   if (first < status.bytes) {
     piece.unload(buffer(), first, std::min(piece.bytes, status.bytes - first));
-  }
-  if (timed_) {
-    timed_->end_copy();
   }
   account(piece.bytes);
 }

@@ -1,7 +1,7 @@
 #include "message/route.hpp"
 
 #include <bit>
-#include <map>
+#include <limits>
 
 namespace minimpi {
 namespace {
@@ -14,12 +14,9 @@ constexpr double newest_weight = 0.25;
 
 }  // namespace
 
-RouteChooser& RouteChooser::of(Count bytes, Sender sender) {
-  static auto* const choosers = new std::map<std::pair<int, Sender>, RouteChooser>;
-  const auto magnitude = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(bytes)));
-  return choosers
-      ->try_emplace({magnitude, sender}, sender == Sender::waiting ? Route::belt : Route::attach)
-      .first->second;
+RouteChooser& RouteChooser::of(Count bytes) {
+  static std::array<RouteChooser, std::numeric_limits<std::uint64_t>::digits> choosers;
+  return choosers[std::bit_width(static_cast<std::uint64_t>(bytes))];
 }
 
 Route RouteChooser::choose() {
@@ -41,18 +38,6 @@ void RouteChooser::note(Route route, Count bytes, Clock::duration time) {
     best_ = other();
     since_trial_ = 0;
   }
-}
-
-TimedRoute::TimedRoute(Count bytes, Sender sender)
-    : chooser_(RouteChooser::of(bytes, sender)),
-      route_(chooser_.choose()),
-      sender_(sender),
-      bytes_(bytes) {}
-
-void TimedRoute::finish() const {
-  // Other work fills the time between the copies. The sender's cost about as much as ours.
-  const bool is_by_work = sender_ == Sender::occupied && route_ == Route::belt;
-  chooser_.note(route_, bytes_, is_by_work ? 2 * copying_ : Clock::now() - began_);
 }
 
 }  // namespace minimpi

@@ -1,10 +1,10 @@
 // Chooses how the data of a long message travels.
 //
-// Over the belt, two cores copy at once, and the data crosses between their caches. By cross-memory
-// attach it is copied once, but the kernel has to find each page. Either can be several times
-// faster: that depends on the processor, and on how far apart the two cores are just now. So a
-// receiver times its messages and takes the faster route, and tries the other again once that costs
-// only a small share of the time.
+// Over the belt, two cores copy at once. By cross-memory attach it is copied once, and needs no
+// help from the sender, but the kernel has to find each page. The belt is mostly faster. With a
+// sender that has nothing else to do, and so can attach half, that depends on the processor. So
+// there the receiver times its messages and takes the faster route, and tries the other again once
+// that costs only a small share of the time.
 #pragma once
 
 #include <array>
@@ -21,18 +21,18 @@ enum class Route : std::uint8_t { belt, attach };
 enum class Sender : std::uint8_t {
   /// Anything, perhaps outside MPI.
   free,
-  /// It stays in MPI, but has other messages to move, or shares its core.
+  /// It stays in MPI, and has other messages to move.
   occupied,
-  /// Nothing else, so it may as well copy half.
+  /// It stays in MPI, but has several receivers that would wait for its copies in turn.
+  outnumbered,
+  /// Nothing else.
   waiting,
 };
 
-/// For messages of a like length and sender.
+/// For messages of a like length.
 class RouteChooser {
  public:
-  explicit RouteChooser(Route first) : best_(first) {}
-
-  static RouteChooser& of(Count bytes, Sender sender);
+  static RouteChooser& of(Count bytes);
 
   Route choose();
   void note(Route route, Count bytes, Clock::duration time);
@@ -41,7 +41,7 @@ class RouteChooser {
   [[nodiscard]] Route other() const { return best_ == Route::belt ? Route::attach : Route::belt; }
   double& cost_of(Route route) { return costs_[static_cast<int>(route)]; }
 
-  Route best_;
+  Route best_ = Route::belt;
   /// Time for each byte, or 0 before the first message.
   std::array<double, 2> costs_{};
   int since_trial_ = 0;
@@ -50,27 +50,15 @@ class RouteChooser {
 /// Times one message for its chooser.
 class TimedRoute {
  public:
-  TimedRoute(Count bytes, Sender sender);
+  explicit TimedRoute(Count bytes) : route_(RouteChooser::of(bytes).choose()), bytes_(bytes) {}
 
   [[nodiscard]] Route route() const { return route_; }
-
-  /// Around each copy off the belt.
-  void begin_copy() { copying_ -= time_if_occupied(); }
-  void end_copy() { copying_ += time_if_occupied(); }
-
-  void finish() const;
+  void finish() const { RouteChooser::of(bytes_).note(route_, bytes_, Clock::now() - began_); }
 
  private:
-  [[nodiscard]] Clock::duration time_if_occupied() const {
-    return sender_ == Sender::occupied ? Clock::now().time_since_epoch() : Clock::duration{};
-  }
-
-  RouteChooser& chooser_;
   Route route_;
-  Sender sender_;
   Count bytes_;
   Clock::time_point began_ = Clock::now();
-  Clock::duration copying_{};
 };
 
 }  // namespace minimpi

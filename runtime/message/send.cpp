@@ -16,6 +16,11 @@ Packet Send::heading(PacketKind packet_kind) const {
   return packet;
 }
 
+void Send::set_offered(bool is_offered) {
+  offered_count += static_cast<int>(is_offered) - static_cast<int>(is_offered_);
+  is_offered_ = is_offered;
+}
+
 void Send::begin() {
   if (peer().is_null()) {
     status = proc_null_status;
@@ -27,8 +32,8 @@ void Send::begin() {
   }
   const int process = peer().process();
   unaccounted_ = buffer().bytes();
-  is_offered_ = is_synchronous || unaccounted_ > eager_limit;
-  if (is_offered_) {
+  if (is_synchronous || unaccounted_ > eager_limit) {
+    set_offered(true);
     Packet offer = heading(PacketKind::offer);
     offer.meanwhile = meanwhile;
     offer.details.send = this;
@@ -42,7 +47,7 @@ void Send::begin() {
 }
 
 void Send::answer(const Packet& packet) {
-  is_offered_ = false;
+  set_offered(false);
   if (packet.kind == PacketKind::ask) {
     serve(packet);
   } else if (packet.kind == PacketKind::release) {
@@ -68,7 +73,8 @@ void Send::serve(const Packet& ask) {
 }
 
 void Send::cancel() {
-  if (is_pending() && std::exchange(is_offered_, false)) {
+  if (is_pending() && is_offered_) {
+    set_offered(false);
     Packet retract = heading(PacketKind::retract);
     retract.details.send = this;
     transport->outbox.post(peer().process(), {retract});

@@ -26,12 +26,17 @@ class Send final : public Transfer, public Pooled<Send> {
   /// Handles an ask, a release, or the answer to a retraction.
   void answer(const Packet& packet);
 
+  [[nodiscard]] bool is_offered() const { return is_offered_; }
+  /// How many sends are.
+  static inline int offered_count = 0;
+
   void cancel() override;
   [[nodiscard]] std::string describe() const override { return describe_with("dest"); }
   void explain(WaitReport& report) const override;
 
  private:
   void begin() override;
+  void set_offered(bool is_offered);
   void serve(const Packet& ask);
   [[nodiscard]] Packet heading(PacketKind packet_kind) const;
 

@@ -42,6 +42,9 @@ struct Mailbox {
   /// Whether the owner sleeps; see bell.hpp.
   alignas(line_pair) Futex bell;
 
+  /// Whether the owner stays in MPI until all that it has offered so far has left.
+  alignas(line_pair) std::atomic<bool> awaits_its_offers;
+
   /// Slots that senders have claimed, ever, and a recent copy of `consumed` for them to read.
   alignas(line_pair) std::atomic<std::uint64_t> claimed;
   std::atomic<std::uint64_t> consumed_hint;

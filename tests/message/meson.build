@@ -14,3 +14,4 @@ unit_tests += {
   'queues': {'sources': files('queues.cpp'), 'suite': 'threads'},
   'routes': {'sources': files('routes.cpp')},
 }
+job_tests += {'overlap': {'sources': files('overlap.cpp')}}

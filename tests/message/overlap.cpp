@@ -1,0 +1,64 @@
+// A long nonblocking send moves while its sender computes, whatever that sender has waited for.
+#include <doctest/doctest.h>
+#include <sched.h>
+
+#include <array>
+#include <minimpi/doctest.hpp>
+#include <vector>
+
+namespace {
+
+/// Where the system denies attach, the data has to wait for the sender.
+bool can_attach() {
+  int level = 0;
+  int index = 0;
+  int count = 0;
+  int value = 0;
+  MPI_T_cvar_handle handle = MPI_T_CVAR_HANDLE_NULL;
+  MPI_T_init_thread(MPI_THREAD_SINGLE, &level);
+  MPI_T_cvar_get_index("minimpi_attach", &index);
+  MPI_T_cvar_handle_alloc(index, nullptr, &handle, &count);
+  MPI_T_cvar_read(handle, &value);
+  MPI_T_cvar_handle_free(&handle);
+  MPI_T_finalize();
+  MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
+  return value == 1;
+}
+
+}  // namespace
+
+MPI_TEST_CASE("a long send moves while its sender computes, after a wait for another", 2) {
+  constexpr int count = 1 << 20;  // More than the belt holds.
+  std::array<std::vector<int>, 2> data;
+  data.fill(std::vector<int>(count, test_rank));
+  std::array<MPI_Request, 2> requests{};
+  int* done = nullptr;
+  MPI_Win window = MPI_WIN_NULL;
+  MPI_Win_allocate_shared(sizeof(int), 1, MPI_INFO_NULL, test_comm, static_cast<void*>(&done),
+                          &window);
+  *done = 0;
+  MPI_Barrier(test_comm);
+  // The first round finds out about attach. Each ends in a wait for the last send.
+  for (int round = 1; round == 1 || (round <= 4 && can_attach()); ++round) {
+    if (test_rank == 0) {
+      for (const int tag : {0, 1}) {
+        data.at(tag).back() = round;
+        MPI_Isend(data.at(tag).data(), count, MPI_INT, 1, tag, test_comm, &requests.at(tag));
+      }
+      round % 2 == 0 ? MPI_Wait(requests.data(), MPI_STATUS_IGNORE)
+                     : MPI_Waitall(1, requests.data(), MPI_STATUSES_IGNORE);
+      while (round > 1 && __atomic_load_n(done + 1, __ATOMIC_ACQUIRE) < round) {
+        sched_yield();
+      }
+      MPI_Wait(&requests[1], MPI_STATUS_IGNORE);
+    } else {
+      for (const int tag : {0, 1}) {
+        MPI_Irecv(data.at(tag).data(), count, MPI_INT, 0, tag, test_comm, &requests.at(tag));
+      }
+      MPI_Waitall(2, requests.data(), MPI_STATUSES_IGNORE);
+      __atomic_store_n(done, round, __ATOMIC_RELEASE);
+      CHECK((data[0].back() == round && data[1].back() == round && data[1].front() == 0));
+    }
+  }
+  MPI_Win_free(&window);
+}
