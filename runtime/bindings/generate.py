@@ -7,6 +7,8 @@ from pathlib import Path
 
 from table import Chapter, Direction, Function, Mode, Parameter, read_table
 
+# The others are compiled for size, which leaves each rank less code to map.
+HOT_CHAPTERS = {"messages", "requests", "collectives", "windows", "operations"}
 NOTICE = "/* Made from the table in runtime/bindings. Do not edit. */\n"
 UNTYPED_POINTERS = ("void*", "const void*")
 
@@ -108,7 +110,7 @@ def numbered_names() -> list[str]:
     return list(dict.fromkeys(["", *names]))
 
 
-def entry_point(function: Function, is_written: bool) -> str:
+def entry_point(function: Function, chapter: Chapter) -> str:
     name = function.c_name
     named = [p for p in function.parameters if p.kind.name != "varargs"]
     if function.returns:
@@ -119,7 +121,7 @@ def entry_point(function: Function, is_written: bool) -> str:
         signature = " ".join([f"{number:03}{name}", *kinds])
         values = ", ".join(f"recorded({p.name})" for p in named)
         period = next(iter(function.flags & {"anytime", "tool"}), "running")
-        lines = statements(function) if is_written else ["fail_unwritten();"]
+        lines = statements(function) if chapter.headers else ["fail_unwritten();"]
         body = "\n".join(
             [
                 f"  const std::intptr_t recorded_values[] = {{{values or 0}}};",
@@ -130,9 +132,10 @@ def entry_point(function: Function, is_written: bool) -> str:
                 "  });",
             ]
         )
+    cold = "" if chapter.name in HOT_CHAPTERS or function.returns else "[[gnu::cold]] "
     return (
-        f"{prototype(function, 'P')} {{\n{body}\n}}\n"
-        f'[[gnu::weak, gnu::alias("P{name}")]] {prototype(function, "")};\n'
+        f"{cold}{prototype(function, 'P')} {{\n{body}\n}}\n"
+        f'{cold}[[gnu::weak, gnu::alias("P{name}")]] {prototype(function, "")};\n'
     )
 
 
@@ -154,7 +157,7 @@ def entry_points(chapters: list[Chapter]) -> str:
             *(f'#include "{header}"' for header in headers),
             "\nusing namespace minimpi;\n",
             '#pragma GCC visibility push(default)\nextern "C" {\n',
-            *(entry_point(f, bool(c.headers)) for c in chapters for f in c.functions),
+            *(entry_point(f, c) for c in chapters for f in c.functions),
             "}\n#pragma GCC visibility pop\n",
         ]
     )
