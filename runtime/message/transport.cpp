@@ -107,6 +107,10 @@ void Transport::handle_cell(const Packet& packet) {
   std::byte* const data = cells.data(packet.details.cell);
   __builtin_prefetch(data);  // It is on its way while we match.
 
+  if (bytes == large_cell) {
+    inbox_.look_ahead(cell_classes[1].slots);
+  }
+
   Arrival& arrival = arrivals_[packet.sender];
   const bool is_first = packet.kind == PacketKind::eager;
   if (is_first) {
@@ -132,6 +136,7 @@ void Transport::handle_cell(const Packet& packet) {
 
 void Transport::handle_piece(const Packet& packet) {
   const Count bytes = packet.details.carried;
+  inbox_.look_ahead(Belt::slots_for(bytes));
   packet.receive->store(packet.first,
                         {job.header->belts[job.process].at(inbox_.position()), bytes, true});
   inbox_.pop(Belt::slots_for(bytes));

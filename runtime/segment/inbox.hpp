@@ -65,6 +65,12 @@ class Inbox {
 
   [[nodiscard]] std::uint64_t position() const { return position_; }
 
+  /// Fetches the packet after the front one, which claimed `slots`, while that one's data is
+  /// copied.
+  void look_ahead(std::uint64_t slots) const {
+    __builtin_prefetch(&own_->slots[(position_ + slots) % inbox_slots]);
+  }
+
   /// `slots` is what the front packet claimed.
   void pop(std::uint64_t slots) {
     if (slots == 1) {
