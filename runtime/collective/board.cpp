@@ -227,12 +227,14 @@ void Board::fold_by_last(const Task& task) {
   begin_round();
   std::byte* ours = line(rank_).data.data();
   const std::byte* theirs = line(1 - rank_).data.data();
-  if (task.bytes > Count{sizeof(Line::data)}) {  // The stages change hands as the lines do.
-    ours = stage(size_, ++pair_rounds_ + rank_);
+  const bool is_staged = task.bytes > Count{sizeof(Line::data)};
+  if (is_staged) {  // The stages change hands as the lines do.
+    ours = stage(size_, pair_rounds_ + rank_);
     theirs = stage(size_, pair_rounds_ + rank_ + 1);
   }
   copy_bytes(ours, task.own, task.bytes);
   meet_everyone();
+  pair_rounds_ += is_staged ? 1 : 0;  // Not after a mismatch, when only one of us may have staged.
   if (task.count > 0) {
     task.kernel(rank_ == 0 ? task.own : theirs, rank_ == 0 ? theirs : task.own, task.result,
                 task.count);

@@ -1,16 +1,17 @@
 // A communicator's board: shared memory on which blocking barriers and reductions meet without
 // messages. They go in rounds, and no member leaves a round before all have entered it.
 //
-// To enter, a member posts a stamp on a line of its own. Short data shares that line; longer data
-// waits on the member's stage. Odd and even rounds use different lines and stages, so a quick
-// member never overwrites what a slow one still reads. The ranks and the length choose who folds:
+// To enter, a member posts a stamp on a line. Short data shares that line; longer data waits on a
+// stage. Odd and even rounds use different lines and stages, so a quick member never overwrites
+// what a slow one still reads. The ranks and the length choose who folds:
 //
-//   two ranks               each folds the other's operand with its own
-//   few ranks, short data   everyone folds all operands: one hop between cores
-//   many ranks, short data  the last to arrive folds, and releases the others
-//   long data               chunk by chunk, each folds one slice of all stages, and writes the
-//   result
-//                           back into each. So a line has one reader, who writes it too; see Drain.
+//   two ranks, up to 64 KiB  each folds the other's operand with its own
+//   few ranks, short data    everyone folds all operands: one hop between cores
+//   many ranks, short data   the last to arrive folds, and releases the others
+//   long data                chunk by chunk, each folds one slice of all stages
+//
+// The folder of a slice writes the result back into every stage. So each line of a stage has one
+// reader at a time, who also writes it; see Drain.
 #pragma once
 
 #include <optional>

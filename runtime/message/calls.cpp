@@ -13,7 +13,10 @@ class Exchange final : public Request, public Pooled<Exchange> {
         send_(make<Send>(out, to)),
         receive_(make<Receive>(in, from)) {}
 
-  void mark_blocking() { send_->meanwhile = Sender::occupied; }
+  void mark_blocking() {
+    send_->meanwhile = Sender::occupied;
+    receive_->is_awaited = true;
+  }
 
   void explain(WaitReport& report) const override {
     for (const Request* part : std::initializer_list<Request*>{send_.get(), receive_.get()}) {
@@ -43,6 +46,12 @@ class Exchange final : public Request, public Pooled<Exchange> {
   Ref<Receive> receive_;
 };
 
+Ref<Request> start_awaited_receive(const Buffer& buffer, const Peer& peer) {
+  Ref<Receive> receive = make<Receive>(buffer, peer);
+  receive->is_awaited = true;
+  return started(std::move(receive));
+}
+
 }  // namespace
 
 void send_and_wait(const Buffer& buffer, const Peer& peer, bool is_synchronous) {
@@ -54,7 +63,7 @@ void send_and_wait(const Buffer& buffer, const Peer& peer, bool is_synchronous) 
 }
 
 Status receive_and_wait(const Buffer& buffer, const Peer& peer) {
-  const Ref<Request> receive = started(make<Receive>(buffer, peer));
+  const Ref<Request> receive = start_awaited_receive(buffer, peer);
   await(*receive);
   return receive->status;
 }
@@ -63,7 +72,7 @@ void blocking_receive(const Buffer& buffer, int source, int tag, Comm& comm, MPI
   const Peer peer = Peer::from(source, tag, comm);
   if (is_observed() || LibraryLock::is_held() || peer.is_null() ||
       !transport->try_receive(peer.incoming(), buffer, status)) {
-    await_status(*started(make<Receive>(buffer, peer)), status);
+    await_status(*start_awaited_receive(buffer, peer), status);
   }
 }
 
@@ -76,7 +85,7 @@ void sendrecv(const Buffer& out, int dest, int send_tag, const Buffer& in, int s
   const Peer to = Peer::to(dest, send_tag, comm);
   const Peer from = Peer::from(source, receive_tag, comm);
   if (try_send_now(out, to)) {
-    await_status(*started(make<Receive>(in, from)), status);
+    await_status(*start_awaited_receive(in, from), status);
     return;
   }
   const Ref<Exchange> exchange = make<Exchange>(out, to, in, from);

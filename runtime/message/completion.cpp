@@ -96,19 +96,21 @@ class Staying {
 /// The requests of one call.
 class Requests {
  public:
-  Requests(Manner manner, int count, const MPI_Request* requests)
+  Requests(Manner manner, int count, const MPI_Request* requests, bool awaits_all = false)
       // In the manner `look` they are only read.
       : manner_(manner),
         handles_(array_of(const_cast<MPI_Request*>(requests), not_negative(count, "count"),
                           "the array of requests")) {
     for (MPI_Request handle : handles_) {
-      has_active_ |= active_request(handle) != nullptr;
+      if (Request* request = active_request(handle)) {
+        has_active_ = true;
+        request->is_awaited = awaits_all;
+      }
     }
   }
 
   /// These set their results before they raise a request's error.
   void all(int& flag, MPI_Status* statuses) {
-    const Staying staying(handles_.first(manner_ == Manner::wait ? handles_.size() : 0));
     std::size_t next = 0;
     const bool is_done = reach([&] {
       for (; next < handles_.size(); ++next) {
@@ -258,6 +260,7 @@ void test_one(Manner manner, MPI_Request& handle, int& flag, MPI_Status* status)
 
 void wait(MPI_Request& handle, MPI_Status* status) {
   if (const Ref<Request> request = active_request(handle)) {
+    request->is_awaited = true;
     const Staying staying({&handle, 1});
     wait_until([&] { return request->is_complete(); },
                [&](WaitReport& report) { report.waits_for(*request); });
@@ -275,7 +278,9 @@ void request_get_status(MPI_Request handle, int* flag, MPI_Status* status) {
 
 void waitall(int count, MPI_Request* requests, MPI_Status* statuses) {
   int flag = 0;
-  Requests(Manner::wait, count, requests).all(flag, statuses);
+  Requests awaited(Manner::wait, count, requests, true);
+  const Staying staying({requests, static_cast<std::size_t>(count)});
+  awaited.all(flag, statuses);
 }
 
 void testall(int count, MPI_Request* requests, int* flag, MPI_Status* statuses) {

@@ -93,9 +93,9 @@ void Receive::accept(const Packet& packet) {
 }
 
 Route Receive::choose_route(const Packet& offer) {
-  // The belt would have to wait for the next MPI call of a sender that leaves.
+  // The belt would have to wait for the next MPI call of a side that leaves.
   if (offer.sender == job.process || status.bytes == 0 ||
-      (offer.meanwhile == Sender::free && !turns_out_to_stay(offer.sender))) {
+      (offer.meanwhile == Sender::free && (!is_awaited || !turns_out_to_stay(offer.sender)))) {
     return Route::attach;
   }
   if (is_crowded() || offer.meanwhile == Sender::free || offer.meanwhile == Sender::occupied) {

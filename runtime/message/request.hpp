@@ -45,7 +45,10 @@ class Request : public Object {
   }
 
   /// The program has taken the result of a persistent request.
-  void deactivate() { state_ = State::inactive; }
+  void deactivate() {
+    state_ = State::inactive;
+    is_awaited = false;
+  }
 
   [[nodiscard]] bool is_inactive() const { return state_ == State::inactive; }
   [[nodiscard]] bool is_pending() const { return state_ == State::active; }
@@ -80,6 +83,8 @@ class Request : public Object {
   std::unique_ptr<Error> error;
   Origin origin;
   bool is_persistent = false;
+  /// The program stays in MPI until this one is complete.
+  bool is_awaited = false;
 
   /// Lets a wait for many requests skip looking at them while nothing has happened.
   static inline std::uint64_t finished_count = 0;

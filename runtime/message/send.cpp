@@ -19,6 +19,10 @@ Packet Send::heading(PacketKind packet_kind) const {
 void Send::set_offered(bool is_offered) {
   offered_count += static_cast<int>(is_offered) - static_cast<int>(is_offered_);
   is_offered_ = is_offered;
+  is_retracted_ = false;
+  if (is_offered && job.mailbox->awaits_its_offers) {
+    job.mailbox->awaits_its_offers = false;  // A collective has resumed inside a wait for others.
+  }
 }
 
 void Send::begin() {
@@ -73,8 +77,7 @@ void Send::serve(const Packet& ask) {
 }
 
 void Send::cancel() {
-  if (is_pending() && is_offered_) {
-    set_offered(false);
+  if (is_pending() && is_offered_ && !std::exchange(is_retracted_, true)) {
     Packet retract = heading(PacketKind::retract);
     retract.details.send = this;
     transport->outbox.post(peer().process(), {retract});

@@ -42,6 +42,7 @@ class Send final : public Transfer, public Pooled<Send> {
 
   Count unaccounted_ = 0;
   bool is_offered_ = false;
+  bool is_retracted_ = false;
 };
 
 }  // namespace minimpi

@@ -1,4 +1,4 @@
-// Cells carry the data that does not fit a slot.
+// Cells carry the eager data that does not fit a slot.
 //
 // Writing is fastest into lines that this core read last. So a cell passes to its receiver, who
 // sends with it next, and goes back to the shared pool only when traffic runs one way.

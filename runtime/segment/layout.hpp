@@ -75,12 +75,12 @@ struct Belt {
   std::array<std::byte, inbox_slots * bytes_a_slot + longest_piece> bytes;
 };
 
-/// Cells carry what does not fit a slot. A packet with a cell claims `slots` places in the inbox,
+/// Cells carry the rest that fits no slot. A packet with a cell claims `slots` places in the inbox,
 /// which bounds the cells in flight to a process: so the pools cannot run dry.
 struct CellClass {
   std::size_t bytes;
   std::uint64_t slots;
-  /// A page that is never touched keeps prefetching from taking the lines of the next cell.
+  /// After a large cell, an untouched page keeps prefetching from taking the next one's lines.
   std::size_t stride;
 };
 
