@@ -96,6 +96,11 @@ void Plan::on_part_finished(Request& part) {
   }
 }
 
+bool Plan::blocks_on(const Step& step) const {
+  const Step& next = steps_[next_step_ + 1];  // A plan ends with a wait.
+  return is_blocking && next.action == Action::wait && next.due >= step.due;
+}
+
 bool Plan::take(const Step& step) {
   const Peer peer = Peer::on(comm_, Channel::collectives, step.rank, tag_);
   switch (step.action) {
@@ -112,7 +117,9 @@ bool Plan::take(const Step& step) {
       }
       break;
     case Action::receive:
-      launch(make<Receive>(step.to, peer), step.due);
+      if (!blocks_on(step) || !try_receive_now(step.to, peer, MPI_STATUS_IGNORE)) {
+        launch(make<Receive>(step.to, peer), step.due);
+      }
       break;
     case Action::wait:
       return is_over(Due::next_wait) && is_over(step.due);

@@ -68,6 +68,8 @@ class Plan final : public Request, public Pooled<Plan> {
   void on_part_finished(Request& part) override;
 
   void add(const Step& step);
+  /// Whether the call has nothing more to do until the current step is over.
+  [[nodiscard]] bool blocks_on(const Step& step) const;
   /// False if it has to be taken again later.
   bool take(const Step& step);
   void launch(Ref<Request> part, Due due);

@@ -70,8 +70,7 @@ Status receive_and_wait(const Buffer& buffer, const Peer& peer) {
 
 void blocking_receive(const Buffer& buffer, int source, int tag, Comm& comm, MPI_Status* status) {
   const Peer peer = Peer::from(source, tag, comm);
-  if (is_observed() || LibraryLock::is_held() || peer.is_null() ||
-      !transport->try_receive(peer.incoming(), buffer, status)) {
+  if (!try_receive_now(buffer, peer, status)) {
     await_status(*start_awaited_receive(buffer, peer), status);
   }
 }

@@ -17,6 +17,12 @@ enum class SendMode : std::uint8_t { standard, synchronous, ready, buffered };
                                     Call::current().site());
 }
 
+/// The same for a tiny message that a blocking call receives. It may spin for a while.
+inline bool try_receive_now(const Buffer& buffer, const Peer& peer, MPI_Status* status) {
+  return !is_observed() && !LibraryLock::is_held() && !peer.is_null() &&
+         transport->try_receive(peer.incoming(), buffer, status);
+}
+
 /// Nonblocking sends that have left at once all share this one.
 inline Request* request_of_finished_sends() {
   static Request* const shared = finished_request(nullptr).detach();
