@@ -7,36 +7,36 @@
 namespace minimpi {
 namespace {
 
-constexpr std::int64_t line = 64;
-constexpr std::int64_t lane_bytes = LANE_BYTES > 0 ? LANE_BYTES : 8;
-using Lanes [[gnu::vector_size(lane_bytes), gnu::aligned(1), gnu::may_alias]] = char;
+constexpr std::int64_t line_bytes = 64;
+constexpr std::int64_t step_bytes = LANE_BYTES > 0 ? LANE_BYTES : 8;
+using OneStep [[gnu::vector_size(step_bytes), gnu::aligned(1), gnu::may_alias]] = char;
 
 void copy_line(std::byte* to, const std::byte* from) {
 #pragma GCC unroll 8
-  for (std::int64_t at = 0; at < line; at += lane_bytes) {
-    *reinterpret_cast<Lanes*>(to + at) = *reinterpret_cast<const Lanes*>(from + at);
+  for (std::int64_t at = 0; at < line_bytes; at += step_bytes) {
+    *reinterpret_cast<OneStep*>(to + at) = *reinterpret_cast<const OneStep*>(from + at);
   }
 }
 
 }  // namespace
 
 void OWN_DRAIN(std::byte* to, std::byte* from, std::int64_t bytes) {
-  if (bytes < line) {
+  if (bytes < line_bytes) {
     std::memcpy(to, from, bytes);
     return;
   }
   // The first and last copies overlap the others, so that those can store to whole lines.
   copy_line(to, from);
-  std::int64_t at = static_cast<std::int64_t>(-reinterpret_cast<std::uintptr_t>(to) % line);
-  for (; at + 2 * line <= bytes; at += line) {
+  std::int64_t at = static_cast<std::int64_t>(-reinterpret_cast<std::uintptr_t>(to) % line_bytes);
+  for (; at + 2 * line_bytes <= bytes; at += line_bytes) {
     copy_line(to + at, from + at);
     from[at] = {};
   }
-  if (at + line <= bytes) {
+  if (at + line_bytes <= bytes) {
     copy_line(to + at, from + at);
   }
-  copy_line(to + bytes - line, from + bytes - line);
-  from[bytes - line] = from[bytes - 1] = {};
+  copy_line(to + bytes - line_bytes, from + bytes - line_bytes);
+  from[bytes - line_bytes] = from[bytes - 1] = {};
 }
 
 }  // namespace minimpi
