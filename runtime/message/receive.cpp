@@ -22,7 +22,7 @@ bool turns_out_to_stay(int sender) {
 
 }  // namespace
 
-void Piece::unload(const Buffer& to, Count first, Count length) const {
+void ArrivedData::unload(const Buffer& to, Count first, Count length) const {
   if (!is_passed_on) {
     to.unpack(first, length, data);
   } else if (std::byte* dense = to.dense()) {
@@ -43,7 +43,7 @@ Message::Message(const Packet& first) : packet(first) {
   }
 }
 
-void Message::append(const Piece& piece) {
+void Message::append(const ArrivedData& piece) {
   piece.unload(Buffer::of_bytes(kept_.get(), packet.details.bytes), arrived, piece.bytes);
   arrived += piece.bytes;
 }
@@ -140,7 +140,7 @@ void Receive::take_offer(const Packet& offer) {
   account(our_part);
 }
 
-void Receive::store(Count first, const Piece& piece) {
+void Receive::store(Count first, const ArrivedData& piece) {
   if (first < status.bytes) {
     piece.unload(buffer(), first, std::min(piece.bytes, status.bytes - first));
   }

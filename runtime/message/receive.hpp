@@ -13,7 +13,7 @@
 namespace minimpi {
 
 /// Some of a message's data, as it has arrived.
-struct Piece {
+struct ArrivedData {
   std::byte* data;
   Count bytes;
   /// Whether another process fills this memory next, so that it is best drained; see Drain.
@@ -31,8 +31,8 @@ class Message final : public Object, public Queued, public Pooled<Message> {
   explicit Message(const Packet& first);
 
   /// The pieces of an eager message come in order.
-  void append(const Piece& piece);
-  [[nodiscard]] Piece so_far() const { return {kept_.get(), arrived, false}; }
+  void append(const ArrivedData& piece);
+  [[nodiscard]] ArrivedData so_far() const { return {kept_.get(), arrived, false}; }
   [[nodiscard]] Status status() const {
     return {envelope.source(), envelope.tag, packet.message_bytes()};
   }
@@ -67,7 +67,7 @@ class Receive final : public Transfer, public Queued, public Pooled<Receive> {
   }
   /// For the other packets that begin a message. The data of an eager one goes through store().
   void accept(const Packet& packet);
-  void store(Count first, const Piece& piece);
+  void store(Count first, const ArrivedData& piece);
   void account(Count bytes);
 
   void cancel() override;
