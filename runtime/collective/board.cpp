@@ -20,8 +20,8 @@ constexpr int most_members_for_everyone = 16;
 constexpr Count most_bytes_for_everyone = 4096;
 /// Above this in all, sharing the work is worth a second round.
 constexpr Count most_bytes_for_last = 65536;
-/// Slices take one round more, and a quarter less copying.
-constexpr Count most_bytes_for_pair = 65536;
+/// Two ranks gain nothing from slices, which move as many lines between their cores.
+constexpr Count pair_chunk = 65536;
 constexpr Count shortest_slice = 1024;
 
 /// Untouched pages end the prefetching that runs past a stage, and the odd lines keep the stages in
@@ -223,21 +223,29 @@ void Board::fold_by_last(const Task& task) {
   copy_result(task, 0, place(size_, task.bytes), task.bytes);
 }
 
-[[gnu::always_inline]] inline void Board::fold_in_pair(const Task& task) {
+[[gnu::always_inline]] inline void Board::fold_in_pair(const Task& task, Count offset, Count bytes,
+                                                       Count count) {
   begin_round();
+  const std::byte* const own = task.own + offset;
   std::byte* ours = line(rank_).data.data();
   const std::byte* theirs = line(1 - rank_).data.data();
-  const bool is_staged = task.bytes > Count{sizeof(Line::data)};
+  const bool is_staged = bytes > Count{sizeof(Line::data)};
   if (is_staged) {  // The stages change hands as the lines do.
     ours = stage(size_, pair_rounds_ + rank_);
     theirs = stage(size_, pair_rounds_ + rank_ + 1);
   }
-  copy_bytes(ours, task.own, task.bytes);
+  copy_bytes(ours, own, bytes);
   meet_everyone();
   pair_rounds_ += is_staged ? 1 : 0;  // Not after a mismatch, when only one of us may have staged.
-  if (task.count > 0) {
-    task.kernel(rank_ == 0 ? task.own : theirs, rank_ == 0 ? theirs : task.own, task.result,
-                task.count);
+  if (count > 0) {
+    task.kernel(rank_ == 0 ? own : theirs, rank_ == 0 ? theirs : own, task.result + offset, count);
+  }
+}
+
+void Board::fold_chunks_in_pair(const Task& task) {
+  for (Count offset = 0; offset < task.bytes; offset += pair_chunk) {
+    const Count bytes = std::min(pair_chunk, task.bytes - offset);
+    fold_in_pair(task, offset, bytes, divide_up(bytes, task.extent));
   }
 }
 
@@ -297,7 +305,7 @@ void Board::fold_in_slices(const Task& task) {
     }
     if (index < chunks) {
       begin_round();
-      size_ == 2 ? meet_everyone() : meet_last([] {});
+      meet_last([] {});
     }
   }
 }
@@ -305,8 +313,10 @@ void Board::fold_in_slices(const Task& task) {
 [[gnu::always_inline]] inline void Board::run(const Task& task) {
   const auto tag = collective_tag(enrol_collective(comm_), Call::current().origin()) % stamped_tags;
   stamp_ = static_cast<std::uint64_t>(tag) << tag_shift | static_cast<std::uint32_t>(task.bytes);
-  if (size_ == 2 && task.bytes <= most_bytes_for_pair) {
-    fold_in_pair(task);
+  if (size_ == 2 && task.bytes <= pair_chunk) {
+    fold_in_pair(task, 0, task.bytes, task.count);
+  } else if (size_ == 2) {
+    fold_chunks_in_pair(task);
   } else if (size_ <= most_members_for_everyone && size_ * task.bytes <= most_bytes_for_everyone) {
     fold_by_everyone(task);
   } else if (is_sliced(size_, task.bytes)) {

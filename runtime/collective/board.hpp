@@ -5,7 +5,7 @@
 // stage. Odd and even rounds use different lines and stages, so a quick member never overwrites
 // what a slow one still reads. The ranks and the length choose who folds:
 //
-//   two ranks, up to 64 KiB  each folds the other's operand with its own
+//   two ranks                chunk by chunk, each folds the other's operand with its own
 //   few ranks, short data    everyone folds all operands: one hop between cores
 //   many ranks, short data   the last to arrive folds, and releases the others
 //   long data                chunk by chunk, each folds one slice of all stages
@@ -61,7 +61,8 @@ class Board final : public Object {
 
   void fold_by_everyone(const Task& task);
   void fold_by_last(const Task& task);
-  void fold_in_pair(const Task& task);
+  void fold_in_pair(const Task& task, Count offset, Count bytes, Count count);
+  void fold_chunks_in_pair(const Task& task);
   void fold_in_slices(const Task& task);
   [[nodiscard]] Slice own_slice(Count chunk_bytes) const;
   /// Of the chunk at `index`, which was staged for the round that is just over.

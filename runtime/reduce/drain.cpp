@@ -8,6 +8,8 @@ namespace minimpi {
 namespace {
 
 constexpr std::int64_t line_bytes = 64;
+/// On a Xeon, a drain into uncached memory takes half as long again unless it fetches its target.
+constexpr std::int64_t prefetch_distance = 1024;
 constexpr std::int64_t step_bytes = LANE_BYTES > 0 ? LANE_BYTES : 8;
 using OneStep [[gnu::vector_size(step_bytes), gnu::aligned(1), gnu::may_alias]] = char;
 
@@ -29,6 +31,7 @@ void OWN_DRAIN(std::byte* to, std::byte* from, std::int64_t bytes) {
   copy_line(to, from);
   std::int64_t at = static_cast<std::int64_t>(-reinterpret_cast<std::uintptr_t>(to) % line_bytes);
   for (; at + 2 * line_bytes <= bytes; at += line_bytes) {
+    __builtin_prefetch(to + at + prefetch_distance, 1);
     copy_line(to + at, from + at);
     from[at] = {};
   }

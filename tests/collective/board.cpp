@@ -51,7 +51,7 @@ TEST_CASE("what lies in the padding of pairs stays") {
     int other;
     bool operator==(const Entry&) const = default;
   };
-  for (const int count : {20000, 1, 300, 1400}) {
+  for (const int count : {20000, 1, 300, 1400, 4097}) {
     std::vector<Entry> entries(count, {1.0 * world_rank(), -world_rank(), 50 + world_rank()});
     MPI_Allreduce(MPI_IN_PLACE, entries.data(), count, MPI_DOUBLE_INT, MPI_MAXLOC, MPI_COMM_WORLD);
     const int last = world_size() - 1;
