@@ -16,6 +16,7 @@ launcher_library = static_library(
   'table.cpp',
   'waits.cpp',
   trace_sources,
+  cpp_pch: '../runtime/base/precompiled/libraries.hpp',
   dependencies: [segment_dep, dependency('nlohmann_json', include_type: 'system')],
 )
 launcher_dep = declare_dependency(

@@ -34,6 +34,7 @@ runtime_library = static_library(
   'runtime',
   runtime_sources,
   cpp_args: [narrow_loads, '-DMINIMPI_VERSION="@0@"'.format(meson.project_version())],
+  cpp_pch: 'base/precompiled/libraries.hpp',
   link_with: runtime_libraries,
   dependencies: segment_dep,
   gnu_symbol_visibility: 'hidden',

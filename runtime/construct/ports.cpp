@@ -8,6 +8,7 @@
 #include "construct/processes.hpp"
 #include "construct/registry.hpp"
 #include "message/progress.hpp"
+#include "segment/segment.hpp"
 
 namespace minimpi {
 namespace {

@@ -6,6 +6,7 @@
 
 #include "segment/bell.hpp"
 #include "segment/job.hpp"
+#include "segment/segment.hpp"
 #include "segment/shared_block.hpp"
 
 namespace minimpi {

@@ -5,6 +5,7 @@
 
 #include "message/wait_report.hpp"
 #include "segment/job.hpp"
+#include "segment/segment.hpp"
 
 namespace minimpi {
 namespace {

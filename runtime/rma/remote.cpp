@@ -6,6 +6,7 @@
 
 #include "construct/meeting.hpp"
 #include "message/calls.hpp"
+#include "segment/segment.hpp"
 
 namespace minimpi {
 namespace {

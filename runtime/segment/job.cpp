@@ -10,6 +10,7 @@
 #include <memory>
 
 #include "base/error.hpp"
+#include "segment/segment.hpp"
 
 namespace minimpi {
 namespace {

@@ -1,9 +1,13 @@
 // This process's place in its job.
 #pragma once
 
-#include "segment/segment.hpp"
+#include <string>
+
+#include "segment/layout.hpp"
 
 namespace minimpi {
+
+class Segment;
 
 /// Plain pointers into the segment, which stays mapped until the process ends.
 struct Job {

@@ -7,6 +7,7 @@
 #include <list>
 
 #include "segment/job.hpp"
+#include "segment/segment.hpp"
 
 namespace minimpi {
 namespace {

@@ -14,6 +14,7 @@
 #include "base/error.hpp"
 #include "segment/errand.hpp"
 #include "segment/job.hpp"
+#include "segment/segment.hpp"
 
 namespace minimpi {
 namespace {

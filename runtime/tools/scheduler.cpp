@@ -10,6 +10,7 @@
 #include "rma/window.hpp"
 #include "segment/bell.hpp"
 #include "segment/errand.hpp"
+#include "segment/segment.hpp"
 #include "segment/shared_block.hpp"
 #include "tools/unbuffered.hpp"
 

@@ -11,6 +11,7 @@
 #include "message/send.hpp"
 #include "segment/errand.hpp"
 #include "segment/job.hpp"
+#include "segment/segment.hpp"
 #include "segment/trace.hpp"
 
 namespace minimpi {
