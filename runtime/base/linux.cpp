@@ -9,6 +9,8 @@
 #include <algorithm>
 #include <cerrno>
 #include <climits>
+#include <cstdlib>
+#include <cstring>
 #include <filesystem>
 #include <fstream>
 #include <new>
@@ -86,6 +88,11 @@ int usable_cores() {
   cpu_set_t allowed;
   const bool fits_mask = sched_getaffinity(0, sizeof allowed, &allowed) == 0;
   return std::min(fits_mask ? CPU_COUNT(&allowed) : CPU_SETSIZE, cgroup_quota());
+}
+
+bool is_under_valgrind() {
+  const char* preloaded = std::getenv("LD_PRELOAD");
+  return preloaded != nullptr && std::strstr(preloaded, "vgpreload") != nullptr;
 }
 
 bool read_process(pid_t process, const void* theirs, void* ours, std::size_t bytes) {

@@ -22,6 +22,8 @@ void futex_wake_all(const Futex& word);
 /// The cores that this process can keep busy: its affinity mask, cut down by any cgroup quota.
 int usable_cores();
 
+bool is_under_valgrind();
+
 /// Cross-memory attach: one copy between two processes. False where the system denies it.
 bool read_process(pid_t process, const void* theirs, void* ours, std::size_t bytes);
 bool write_process(pid_t process, void* theirs, const void* ours, std::size_t bytes);

@@ -17,8 +17,7 @@ bool& is_attach_possible() {
       return false;
     }
     // Valgrind cannot see what another process writes, and would call it uninitialised.
-    const char* preloaded = std::getenv("LD_PRELOAD");
-    if (preloaded != nullptr && std::strstr(preloaded, "vgpreload") != nullptr) {
+    if (is_under_valgrind()) {
       return false;
     }
     // In another namespace, the ids in the records would name strangers.

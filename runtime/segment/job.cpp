@@ -10,6 +10,7 @@
 #include <memory>
 
 #include "base/error.hpp"
+#include "base/linux.hpp"
 #include "segment/segment.hpp"
 
 namespace minimpi {
@@ -63,6 +64,14 @@ bool join_launcher() {
   prctl(PR_SET_PTRACER, launcher);
   settle_in(std::move(segment), process);
   return true;
+}
+
+/// Valgrind's search for leaks reads all writable memory, which would allocate the whole segment.
+/// This runs after the program's own destructors, which may still call MPI.
+[[gnu::destructor(101)]] void spare_valgrind() {
+  if (job.is_joined() && is_under_valgrind()) {
+    job.segment->protect_data();
+  }
 }
 
 }  // namespace

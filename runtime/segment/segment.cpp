@@ -97,6 +97,11 @@ Segment::~Segment() {
   close(descriptor_);
 }
 
+void Segment::protect_data() const {
+  const Plan plan(header().capacity);
+  mprotect(header().belts.get(), plan.end - plan.belts, PROT_READ);
+}
+
 void Segment::map(int capacity) {
   region_ = map_shared(descriptor_, 0, Plan(capacity).end);
   // A core dump would touch, and so allocate, every page.

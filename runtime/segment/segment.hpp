@@ -27,6 +27,9 @@ class Segment {
   [[nodiscard]] ProcessRecord& record(int process) const { return header().records[process]; }
   [[nodiscard]] Mailbox& mailbox(int process) const { return header().mailboxes[process]; }
 
+  /// Makes the belts and cells read-only for this process.
+  void protect_data() const;
+
  private:
   void map(int capacity);
 

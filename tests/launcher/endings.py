@@ -142,3 +142,11 @@ class OtherPrograms(Scenario):
         valgrind = ["valgrind", "-q", "--error-exitcode=9"]
         result = mpiexec("-n", 2, *valgrind, program("places"), "exchange")
         self.assertEqual((self.succeeds(result), result.stderr), ("2 ranks agree\n", ""))
+
+    @unsanitized
+    @needs("valgrind")
+    def test_valgrind_leaves_the_belts_and_cells_unallocated(self):
+        script = 'valgrind -q "$0" small; set -- $MINIMPI_JOB; stat -Lc "%b %B %s" /proc/self/fd/$2'
+        output = self.succeeds(mpiexec("-n", 1, "sh", "-c", script, program("places")))
+        blocks, block_bytes, segment_bytes = map(int, output.split()[-3:])
+        self.assertLess(blocks * block_bytes, segment_bytes / 10)
