@@ -392,6 +392,10 @@ static void measure(const Case* timed, volatile long* line) {
   for (double spent = 0; spent < CASE_SECONDS;) {
     const double before = after, seconds = time_batch(timed, runs, length, leaves_writing_out);
     after = time_hop(line);
+    if (seconds < batch_seconds / 4) {
+      runs *= 2; /* A stall misled the search. Many short batches would outvote all other rounds. */
+      continue;
+    }
     spent += seconds;
     if (spent >= CASE_SECONDS && timed->check != NULL) {
       require(timed->check(), timed->name);
