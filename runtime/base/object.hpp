@@ -206,7 +206,7 @@ Handle as_handle(std::uintptr_t number) {
 
 /// A handle for the program to free later; the null handle for no object.
 template <class Handle, class Type>
-Handle publish(Type* object) {
+[[gnu::always_inline]] inline Handle publish(Type* object) {
   return as_handle<Handle>(object != nullptr ? handles.publish(*object, Type::kind)
                                              : null_handle_of(Type::kind));
 }

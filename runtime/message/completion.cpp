@@ -20,7 +20,7 @@ enum class Manner : std::uint8_t {
 };
 
 /// Null for MPI_REQUEST_NULL and for an inactive request.
-Request* active_request(MPI_Request handle) {
+[[gnu::always_inline]] inline Request* active_request(MPI_Request handle) {
   if (handle == MPI_REQUEST_NULL) {
     return nullptr;
   }
@@ -112,14 +112,15 @@ class Requests {
   /// These set their results before they raise a request's error.
   void all(int& flag, MPI_Status* statuses) {
     std::size_t next = 0;
+    const Request* awaited = nullptr;
     const bool is_done = reach([&] {
-      for (; next < handles_.size(); ++next) {
-        const Request* request = active_request(handles_[next]);
-        if (request != nullptr && request->is_pending()) {
-          return false;
+      while (awaited == nullptr || !awaited->is_pending()) {
+        if (next == handles_.size()) {
+          return true;
         }
+        awaited = active_request(handles_[next++]);
       }
-      return true;
+      return false;
     });
     flag = static_cast<int>(is_done);
     if (is_done) {

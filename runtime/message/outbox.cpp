@@ -51,10 +51,11 @@ bool Outbox::try_send_in_cell(int process, const Envelope& envelope, const Buffe
   }
   CellCache& cells = cells_for(bytes);
   const CellIndex cell = cells.take();
-  buffer.pack(0, bytes, cells.data(cell));
+  // The slot comes first, so that its line crosses while the cell's do.
   begin_message(claim, PacketKind::eager, envelope, site).details = {
       bytes, nullptr, nullptr, cell, static_cast<std::uint32_t>(bytes)};
-  claim.post();
+  buffer.pack(0, bytes, cells.data(cell));
+  end_message(claim, slots_for(bytes));
   return true;
 }
 

@@ -6,6 +6,7 @@
 #include <bitset>
 #include <deque>
 #include <map>
+#include <utility>
 
 #include "datatype/buffer.hpp"
 #include "message/packet.hpp"
@@ -60,7 +61,7 @@ class Outbox {
                                        Site site) {
     const Count bytes = buffer.bytes();
     const std::byte* data = buffer.dense();
-    if (bytes > tiny_limit || data == nullptr || !backlog_.empty()) {
+    if (bytes > tiny_limit || (data == nullptr && bytes > 0) || !backlog_.empty()) {
       return try_send_in_cell(process, envelope, buffer, site);
     }
     const Claim claim(job.mailboxes[process], 1);
@@ -70,7 +71,7 @@ class Outbox {
     Packet& packet = begin_message(claim, PacketKind::tiny, envelope, site);
     packet.tiny_bytes = static_cast<std::uint8_t>(bytes);
     copy_tiny(packet.tiny.data(), data, bytes);
-    claim.post();
+    end_message(claim, 1);
     return true;
   }
 
@@ -98,6 +99,14 @@ class Outbox {
     return packet;
   }
 
+  [[gnu::always_inline]] void end_message(const Claim& claim, std::uint64_t slots) {
+    claim.post();
+    const auto place = reinterpret_cast<std::uintptr_t>(claim.packet());
+    if (std::exchange(streak_end_, place + slots * sizeof(Slot)) == place) {
+      claim.take_lines_ahead(slots);
+    }
+  }
+
   bool try_send_in_cell(int process, const Envelope& envelope, const Buffer& buffer, Site site);
   Belt& belt_of(int process);
   /// Whether all of it left.
@@ -107,6 +116,8 @@ class Outbox {
   std::array<CellCache, cell_classes.size()> cells_;
   std::bitset<max_processes> has_used_belt_;
   std::uint64_t packets_emitted_ = 0;
+  /// Where the next message lands if it goes to the same process, and nobody else sends there.
+  std::uintptr_t streak_end_ = 0;
 };
 
 }  // namespace minimpi

@@ -39,6 +39,17 @@ class Claim {
     ring(mailbox_->bell);
   }
 
+  /// For a sender that expects to go on claiming `slots` at a time. A claim waits until the line of
+  /// the one before has crossed from the owner's core, so it pays to let several cross at once.
+  void take_lines_ahead(std::uint64_t slots) const {
+    constexpr std::uint64_t at_once = 4;
+    if (position_ / slots % at_once == 0) {
+      for (std::uint64_t ahead = 1; ahead <= at_once; ++ahead) {
+        mailbox_->slots[(position_ + ahead * slots) % inbox_slots].take_line();
+      }
+    }
+  }
+
  private:
   static bool has_room(Mailbox& mailbox, std::uint64_t end);
   [[nodiscard]] Slot& slot() const { return mailbox_->slots[position_ % inbox_slots]; }
@@ -74,9 +85,9 @@ class Inbox {
   /// `slots` is what the front packet claimed.
   void pop(std::uint64_t slots) {
     if (slots == 1) {
-      // Writing takes the line from its sender, and the next one fills it sooner than a shared one.
+      // The next sender fills a line that one core holds sooner than a shared one.
       // After a packet with data, this would hold up the stores of the next copy.
-      own_->slots[position_ % inbox_slots].packet[0] = {};
+      own_->slots[position_ % inbox_slots].take_line();
     }
     position_ += slots;
     if (position_ - announced_ >= announce_every) {

@@ -9,6 +9,7 @@
 
 #include <array>
 #include <atomic>
+#include <bit>
 #include <boost/interprocess/offset_ptr.hpp>
 #include <cstddef>
 #include <cstdint>
@@ -32,6 +33,14 @@ constexpr int spawn_room = 512;
 
 /// One packet in an inbox. A small message shares this line with the stamp that announces it.
 struct alignas(cache_line) Slot {
+  /// Brings the line to this core, ready for writing; on a Zen 4, no prefetch does. Anyone may do
+  /// so at any time, since it stores zero in the stamp's top byte, which no position reaches.
+  void take_line() {
+    static_assert(std::endian::native == std::endian::little);
+    std::atomic_ref(reinterpret_cast<std::uint8_t*>(&stamp)[sizeof stamp - 1])
+        .store(0, std::memory_order_relaxed);
+  }
+
   std::atomic<std::uint64_t> stamp;
   std::array<std::byte, cache_line - sizeof(std::uint64_t)> packet;
 };
