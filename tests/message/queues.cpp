@@ -26,6 +26,7 @@ TEST_CASE("an inbox keeps each sender's packets, in order, through many laps") {
         if (const Claim claim(*mailbox, slots_of(note)); claim) {
           std::memcpy(claim.packet(), &note, sizeof note);
           claim.post();
+          claim.take_lines_ahead(slots_of(note));  // Those that others fill and the owner reads.
           ++note.serial;
         } else {
           std::this_thread::yield();
