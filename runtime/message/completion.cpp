@@ -112,7 +112,7 @@ class Requests {
   /// These set their results before they raise a request's error.
   void all(int& flag, MPI_Status* statuses) {
     std::size_t next = 0;
-    const Request* awaited = nullptr;
+    Ref<Request> awaited;  // Another thread may free its handle meanwhile.
     const bool is_done = reach([&] {
       while (awaited == nullptr || !awaited->is_pending()) {
         if (next == handles_.size()) {
