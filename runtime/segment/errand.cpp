@@ -46,6 +46,7 @@ void end_job(int exit_code, const std::string& report) {
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): that may be what we are to report.
   }
   run_errand(Errand::Kind::fail, exit_code, report);
+  spare_valgrind();
   _exit(exit_code);
 }
 

@@ -66,11 +66,10 @@ bool join_launcher() {
   return true;
 }
 
-/// Valgrind's search for leaks reads all writable memory, which would allocate the whole segment.
-/// This runs after the program's own destructors, which may still call MPI.
-[[gnu::destructor(101)]] void spare_valgrind() {
-  if (job.is_joined() && is_under_valgrind()) {
-    job.segment->protect_data();
+/// Until MPI is finalized, another library's destructor may still call it.
+[[gnu::destructor(101)]] void on_unload() {
+  if (job.is_joined() && job.record->phase == Phase::finalized) {
+    spare_valgrind();
   }
 }
 
@@ -80,6 +79,13 @@ void join_job() {
   if (!job.is_joined() && !join_launcher()) {
     settle_in(std::make_unique<Segment>(JobSettings{}), 0);
     job.record->pid = getpid();
+  }
+}
+
+void spare_valgrind() {
+  if (job.is_joined() && is_under_valgrind() &&
+      (job.record->phase == Phase::finalized || !job.record->is_thread_multiple)) {
+    job.segment->protect_data();
   }
 }
 

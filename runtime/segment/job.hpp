@@ -29,6 +29,10 @@ inline Job job;
 /// second time.
 void join_job();
 
+/// For a thread that is about to end the process. Valgrind's search for leaks reads all writable
+/// memory, which would allocate the whole segment. Does nothing while other threads may be in MPI.
+void spare_valgrind();
+
 /// What reports call a process: "rank 3", or "rank 1.3" in the first spawned world.
 std::string process_name(int process);
 

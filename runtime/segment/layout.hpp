@@ -20,7 +20,7 @@
 namespace minimpi {
 
 /// Raise this with every change to this file or to record.hpp.
-constexpr std::uint32_t layout_version = 3;
+constexpr std::uint32_t layout_version = 4;
 
 constexpr std::size_t cache_line = 64;
 /// Cores fetch lines in pairs, so words with different writers stay this far apart.
@@ -34,7 +34,8 @@ constexpr int spawn_room = 512;
 /// One packet in an inbox. A small message shares this line with the stamp that announces it.
 struct alignas(cache_line) Slot {
   /// Brings the line to this core, ready for writing; on a Zen 4, no prefetch does. Anyone may do
-  /// so at any time, since it stores zero in the stamp's top byte, which no position reaches.
+  /// so at any time: it stores zero in the stamp's top byte, which no position reaches. C++ does
+  /// not define atomics that overlap, but x86-64 and AArch64 keep each byte coherent.
   void take_line() {
     static_assert(std::endian::native == std::endian::little);
     std::atomic_ref(reinterpret_cast<std::uint8_t*>(&stamp)[sizeof stamp - 1])

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import subprocess
 from pathlib import Path
 
 from background import Background
@@ -145,8 +146,12 @@ class OtherPrograms(Scenario):
 
     @unsanitized
     @needs("valgrind")
-    def test_valgrind_leaves_the_belts_and_cells_unallocated(self):
-        script = 'valgrind -q "$0" small; set -- $MINIMPI_JOB; stat -Lc "%b %B %s" /proc/self/fd/$2'
-        output = self.succeeds(mpiexec("-n", 1, "sh", "-c", script, program("places")))
-        blocks, block_bytes, segment_bytes = map(int, output.split()[-3:])
-        self.assertLess(blocks * block_bytes, segment_bytes / 10)
+    def test_valgrind_leaves_the_segment_unallocated(self):
+        quiet = dict(stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, cwd=self.folder())
+        endings = ([], "small", 0), ([], "abort", 3), ([MPIEXEC, "-n", "1"], "crash", 134)
+        for launcher, mode, code in endings:
+            command = [*launcher, "valgrind", program("places"), mode]
+            with self.subTest(mode), subprocess.Popen(command, **quiet) as job:
+                _, status, usage = os.wait4(job.pid, 0)
+                self.assertEqual(os.waitstatus_to_exitcode(status), code)
+                self.assertLess(usage.ru_maxrss, 500 * 1024)  # The whole segment is 1.7 GiB.

@@ -88,6 +88,11 @@ int main(int argc, char** argv) {
     }
     exchange(is_mode("small") ? 1 : 1 << 19);
   }
+  if (is_mode("abort")) {
+    MPI_Abort(MPI_COMM_WORLD, 3);
+  } else if (is_mode("crash")) {
+    abort();
+  }
   if (rank == 0) {
     printf("%d ranks agree\n", size);
   }
