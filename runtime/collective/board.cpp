@@ -33,6 +33,8 @@ constexpr int round_shift = 56;
 constexpr int tag_shift = 32;
 constexpr std::uint64_t call_mask = (std::uint64_t{1} << round_shift) - 1;
 constexpr int stamped_tags = 1 << (round_shift - tag_shift);
+/// An outcome that ends every round.
+constexpr std::uint64_t abandoned = UINT64_MAX;
 
 Count chunk_at(Count index, Count bytes) {
   return std::min(Board::chunk, bytes - index * Board::chunk);
@@ -84,7 +86,8 @@ Board* open_board(Comm& comm, Count bytes) {
 }  // namespace
 
 void Board::consider_opening(Count bytes) {
-  if (++calls_without_ % calls_before_opening != 0 && bytes <= chunk) {
+  const bool was_closed = block_.has_value();
+  if (was_closed || (++calls_without_ % calls_before_opening != 0 && bytes <= chunk)) {
     return;
   }
   const Count lines = 2 * (size_ + 1) + 1;
@@ -115,16 +118,35 @@ inline bool Board::has_entered(int member) const {
   return (line(member).stamp.load(std::memory_order_acquire) ^ stamp_) >> round_shift == 0;
 }
 
-inline void Board::check_stamp(int member) const {
-  if (line(member).stamp.load(std::memory_order_relaxed) != stamp_) [[unlikely]] {
-    fail_mismatch(member);
+inline void Board::ring_all() const {
+  full_fence();
+  for (int member = 0; member < size_; ++member) {
+    ring(job.mailboxes[comm_.process_of(member)].bell);
   }
 }
 
-void Board::fail_mismatch(int member) const {
+std::optional<int> Board::find_unlike() const {
+  for (int member = 0; member < size_; ++member) {
+    const std::uint64_t difference = line(member).stamp ^ stamp_;
+    if (difference != 0 && difference >> round_shift == 0) {
+      return member;
+    }
+  }
+  return std::nullopt;
+}
+
+void Board::abandon_round() const {
+  outcome() = abandoned;
+  ring_all();
+}
+
+void Board::fail_mismatch() {
+  abandon_round();
+  const int member = find_unlike().value();
+  const std::uint64_t theirs = line(member).stamp;
+  lines_ = nullptr;
   while (transport->advance()) {  // A message may show what that member called before.
   }
-  const std::uint64_t theirs = line(member).stamp;
   const std::uint32_t number = comm_.collectives_started - 1;
   const Origin ours = Call::current().origin();
   const int our_tag = collective_tag(number, ours);
@@ -148,6 +170,10 @@ void Board::fail_mismatch(int member) const {
 template <class Done>
 inline void Board::wait_for_round(Done is_done) const {
   wait_until(is_done, [&](WaitReport& report) {
+    // Members that fold in different ways, or that wait for an absent one, all sleep unawares.
+    if (outcome() != abandoned && find_unlike()) {
+      abandon_round();
+    }
     for (int member = 0; member < size_; ++member) {
       if (!has_entered(member)) {
         report.needs(comm_.process_of(member));
@@ -160,19 +186,14 @@ inline void Board::wait_for_round(Done is_done) const {
   });
 }
 
-inline void Board::ring_all() const {
-  full_fence();
-  for (int member = 0; member < size_; ++member) {
-    ring(job.mailboxes[comm_.process_of(member)].bell);
-  }
-}
-
 inline void Board::meet_everyone() {
   line(rank_).stamp.store(stamp_, std::memory_order_release);
   for (int member = 0; member < size_; ++member) {
     if (member != rank_) {
       wait_for_round([&] { return has_entered(member); });
-      check_stamp(member);
+      if (line(member).stamp.load(std::memory_order_relaxed) != stamp_) [[unlikely]] {
+        fail_mismatch();
+      }
     }
   }
   // Nobody can go on before all have entered, so ringing can wait until then. By now the stamp has
@@ -184,14 +205,17 @@ template <class Finish>
 void Board::meet_last(Finish finish) {
   line(rank_).stamp.store(stamp_, std::memory_order_release);
   if (arrivals_->fetch_add(1) % size_ + 1 != static_cast<std::uint64_t>(size_)) {
-    wait_for_round([&] { return line(size_).stamp.load(std::memory_order_acquire) == round_; });
+    wait_for_round([&] { return outcome().load(std::memory_order_acquire) >= round_; });
+    if (outcome() == abandoned) [[unlikely]] {
+      fail_mismatch();
+    }
     return;
   }
-  for (int member = 0; member < size_; ++member) {
-    check_stamp(member);
+  if (find_unlike()) [[unlikely]] {
+    fail_mismatch();
   }
   finish();
-  line(size_).stamp.store(round_, std::memory_order_release);
+  outcome().store(round_, std::memory_order_release);
   ring_all();
 }
 
@@ -236,7 +260,7 @@ void Board::fold_by_last(const Task& task) {
   }
   copy_bytes(ours, own, bytes);
   meet_everyone();
-  pair_rounds_ += is_staged ? 1 : 0;  // Not after a mismatch, when only one of us may have staged.
+  pair_rounds_ += is_staged ? 1 : 0;
   if (count > 0) {
     task.kernel(rank_ == 0 ? own : theirs, rank_ == 0 ? theirs : own, task.result + offset, count);
   }

@@ -12,6 +12,9 @@
 //
 // The folder of a slice writes the result back into every stage. So each line of a stage has one
 // reader at a time, who also writes it; see Drain.
+//
+// Unlike stamps mean that the members' calls differ. Then the round is abandoned: every member gets
+// an error and closes the board for good, so nothing is posted over what another still reads.
 #pragma once
 
 #include <optional>
@@ -79,14 +82,21 @@ class Board final : public Object {
   [[nodiscard]] bool has_entered(int member) const;
   template <class Done>
   void wait_for_round(Done is_done) const;
-  void check_stamp(int member) const;
-  [[noreturn]] void fail_mismatch(int member) const;
   void ring_all() const;
+
+  /// A member that has entered the round with another stamp than ours.
+  [[nodiscard]] std::optional<int> find_unlike() const;
+  void abandon_round() const;
+  [[noreturn]] void fail_mismatch();
 
   /// Member `size_` stands for the result. In a pair, each posts on the line that it has just read,
   /// which is still in its cache.
   [[nodiscard]] Line& line(int member) const {
     return lines_[size_ == 2 ? (round_ + member) % 2 : 2 * member + round_ % 2];
+  }
+  /// The stamp of the result's line: the latest round that its last member has ended.
+  [[nodiscard]] std::atomic<std::uint64_t>& outcome() const {
+    return lines_[2 * size_ + round_ % 2].stamp;
   }
   [[nodiscard]] std::byte* stage(int member, std::uint64_t round) const;
   [[nodiscard]] std::byte* place(int member, Count bytes) const;

@@ -1,8 +1,64 @@
 #include <doctest/doctest.h>
 
+#include <chrono>
 #include <minimpi/doctest.hpp>
 #include <thread>
+#include <utility>
 #include <vector>
+
+namespace {
+
+using namespace std::chrono_literals;
+
+int sum_in_place(std::vector<int>& values, MPI_Comm comm) {
+  return MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_INT,
+                       MPI_SUM, comm);
+}
+
+MPI_Comm copy_with_open_board(MPI_Comm original) {
+  MPI_Comm comm = MPI_COMM_NULL;
+  MPI_Comm_dup(original, &comm);
+  MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
+  for (int round = 0; round < 10; ++round) {
+    MPI_Barrier(comm);
+  }
+  return comm;
+}
+
+/// Rank 0 gives `odd_count` items and the others `count`. The late rank finds the rest asleep.
+void check_unlike_counts(MPI_Comm original, int odd_count, int count, int late_rank) {
+  CAPTURE(odd_count);
+  CAPTURE(count);
+  CAPTURE(late_rank);
+  MPI_Comm comm = copy_with_open_board(original);
+  int rank = 0;
+  int size = 0;
+  MPI_Comm_rank(comm, &rank);
+  MPI_Comm_size(comm, &size);
+  std::vector<int> values(rank == 0 ? odd_count : count);
+  std::this_thread::sleep_for(rank == late_rank ? 20ms : 0ms);
+  int error_class = MPI_SUCCESS;
+  MPI_Error_class(sum_in_place(values, comm), &error_class);
+  CHECK(error_class == MPI_ERR_TRUNCATE);
+  for (const int later_count : {100, 100, 1, 50000, 100}) {
+    values.assign(later_count, later_count + rank);
+    CHECK(sum_in_place(values, comm) == MPI_SUCCESS);
+    CHECK(values == std::vector<int>(later_count, size * later_count + size * (size - 1) / 2));
+  }
+  MPI_Comm_free(&comm);
+}
+
+/// The counts lead ranks to the same way of folding, and to different ones.
+void check_all_unlike_counts(MPI_Comm comm) {
+  for (const auto& [odd_count, count] :
+       {std::pair{1, 2}, {1, 100}, {1, 50000}, {2000, 1}, {2000, 2001}, {50000, 2000}}) {
+    for (const int late_rank : {0, 1}) {
+      check_unlike_counts(comm, odd_count, count, late_rank);
+    }
+  }
+}
+
+}  // namespace
 
 MPI_TEST_CASE("different collectives end the job, though an idle thread hides the deadlock", 2,
               minimpi::thread_multiple, minimpi::expect_error(MPI_ERR_OTHER)) {
@@ -12,23 +68,20 @@ MPI_TEST_CASE("different collectives end the job, though an idle thread hides th
                  : MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_INT, MPI_SUM, test_comm);
 }
 
-MPI_TEST_CASE("reductions are right after an error for unlike lengths", 2) {
-  MPI_Comm_set_errhandler(test_comm, MPI_ERRORS_RETURN);
-  const auto sum = [&](std::vector<int>& values) {
-    return MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_INT,
-                         MPI_SUM, test_comm);
-  };
-  for (int round = 0; round < 10; ++round) {
-    MPI_Barrier(test_comm);  // Opens the board.
-  }
-  for (const int longer : {2, 100, 50000}) {
-    CAPTURE(longer);
-    std::vector<int> values(test_rank == 0 ? 1 : longer);
-    CHECK(sum(values) != MPI_SUCCESS);
-    for (const int count : {100, 100, 1, 50000, 100}) {
-      values.assign(count, longer + test_rank);
-      CHECK(sum(values) == MPI_SUCCESS);
-      CHECK(values == std::vector<int>(count, 2 * longer + 1));
-    }
+MPI_TEST_CASE("both ranks get an error for unlike lengths, and later reductions are right", 2) {
+  check_all_unlike_counts(test_comm);
+}
+
+MPI_TEST_CASE("all ranks get an error for unlike lengths, and later reductions are right", 4) {
+  check_all_unlike_counts(test_comm);
+}
+
+MPI_TEST_CASE("unlike lengths end the job, though one rank never comes", 3,
+              minimpi::expect_error(MPI_ERR_TRUNCATE)) {
+  MPI_Comm comm = copy_with_open_board(test_comm);
+  MPI_Comm_set_errhandler(comm, MPI_ERRORS_ARE_FATAL);
+  if (test_rank < 2) {
+    std::vector<int> values(2000 + test_rank);
+    sum_in_place(values, comm);
   }
 }
