@@ -87,9 +87,11 @@ Board* open_board(Comm& comm, Count bytes) {
 
 void Board::consider_opening(Count bytes) {
   const bool was_closed = block_.has_value();
-  if (was_closed || (++calls_without_ % calls_before_opening != 0 && bytes <= chunk)) {
+  if (was_closed ||
+      (comm_.collectives_started - tried_at_ < calls_before_opening && bytes <= chunk)) {
     return;
   }
+  tried_at_ = comm_.collectives_started;
   const Count lines = 2 * (size_ + 1) + 1;
   const Count block_bytes = lines * Count{sizeof(Line)} + 2 * (size_ + 1) * stage_stride;
   const bool reserves = rank_ == 0 && job.header->live_blocks < most_boards;
@@ -135,13 +137,9 @@ std::optional<int> Board::find_unlike() const {
   return std::nullopt;
 }
 
-void Board::abandon_round() const {
+void Board::fail_mismatch() {
   outcome() = abandoned;
   ring_all();
-}
-
-void Board::fail_mismatch() {
-  abandon_round();
   const int member = find_unlike().value();
   const std::uint64_t theirs = line(member).stamp;
   lines_ = nullptr;
@@ -170,10 +168,6 @@ void Board::fail_mismatch() {
 template <class Done>
 inline void Board::wait_for_round(Done is_done) const {
   wait_until(is_done, [&](WaitReport& report) {
-    // Members that fold in different ways, or that wait for an absent one, all sleep unawares.
-    if (outcome() != abandoned && find_unlike()) {
-      abandon_round();
-    }
     for (int member = 0; member < size_; ++member) {
       if (!has_entered(member)) {
         report.needs(comm_.process_of(member));
@@ -204,15 +198,17 @@ inline void Board::meet_everyone() {
 template <class Finish>
 void Board::meet_last(Finish finish) {
   line(rank_).stamp.store(stamp_, std::memory_order_release);
-  if (arrivals_->fetch_add(1) % size_ + 1 != static_cast<std::uint64_t>(size_)) {
+  const bool is_last = arrivals_->fetch_add(1) % size_ + 1 == static_cast<std::uint64_t>(size_);
+  // Among few members, one with shorter data may sleep in meet_everyone(), and then none is last.
+  if ((is_last || size_ <= most_members_for_everyone) && find_unlike()) [[unlikely]] {
+    fail_mismatch();
+  }
+  if (!is_last) {
     wait_for_round([&] { return outcome().load(std::memory_order_acquire) >= round_; });
     if (outcome() == abandoned) [[unlikely]] {
       fail_mismatch();
     }
     return;
-  }
-  if (find_unlike()) [[unlikely]] {
-    fail_mismatch();
   }
   finish();
   outcome().store(round_, std::memory_order_release);

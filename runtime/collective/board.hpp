@@ -86,7 +86,6 @@ class Board final : public Object {
 
   /// A member that has entered the round with another stamp than ours.
   [[nodiscard]] std::optional<int> find_unlike() const;
-  void abandon_round() const;
   [[noreturn]] void fail_mismatch();
 
   /// Member `size_` stands for the result. In a pair, each posts on the line that it has just read,
@@ -112,7 +111,8 @@ class Board final : public Object {
   /// The round, the call and its length.
   std::uint64_t stamp_ = 0;
 
-  std::uint32_t calls_without_ = 0;
+  /// The number of the collective that last tried to open it, on which all members agree.
+  std::uint32_t tried_at_ = 0;
   std::optional<SharedBlock> block_;
 };
 

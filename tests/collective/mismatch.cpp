@@ -26,7 +26,8 @@ MPI_Comm copy_with_open_board(MPI_Comm original) {
 }
 
 /// Rank 0 gives `odd_count` items and the others `count`. The late rank finds the rest asleep.
-void check_unlike_counts(MPI_Comm original, int odd_count, int count, int late_rank) {
+void check_unlike_counts(MPI_Comm original, int odd_count, int count, int late_rank,
+                         std::chrono::milliseconds delay) {
   CAPTURE(odd_count);
   CAPTURE(count);
   CAPTURE(late_rank);
@@ -36,7 +37,7 @@ void check_unlike_counts(MPI_Comm original, int odd_count, int count, int late_r
   MPI_Comm_rank(comm, &rank);
   MPI_Comm_size(comm, &size);
   std::vector<int> values(rank == 0 ? odd_count : count);
-  std::this_thread::sleep_for(rank == late_rank ? 20ms : 0ms);
+  std::this_thread::sleep_for(rank == late_rank ? delay : 0ms);
   int error_class = MPI_SUCCESS;
   MPI_Error_class(sum_in_place(values, comm), &error_class);
   CHECK(error_class == MPI_ERR_TRUNCATE);
@@ -53,7 +54,7 @@ void check_all_unlike_counts(MPI_Comm comm) {
   for (const auto& [odd_count, count] :
        {std::pair{1, 2}, {1, 100}, {1, 50000}, {2000, 1}, {2000, 2001}, {50000, 2000}}) {
     for (const int late_rank : {0, 1}) {
-      check_unlike_counts(comm, odd_count, count, late_rank);
+      check_unlike_counts(comm, odd_count, count, late_rank, 20ms);
     }
   }
 }
@@ -74,6 +75,43 @@ MPI_TEST_CASE("both ranks get an error for unlike lengths, and later reductions 
 
 MPI_TEST_CASE("all ranks get an error for unlike lengths, and later reductions are right", 4) {
   check_all_unlike_counts(test_comm);
+}
+
+MPI_TEST_CASE("unlike lengths are an error, though messages keep the late rank awake", 4) {
+  MPI_Comm three = MPI_COMM_NULL;
+  MPI_Comm_split(test_comm, test_rank < 3 ? 0 : MPI_UNDEFINED, 0, &three);
+  MPI_Request all_done = MPI_REQUEST_NULL;
+  if (three != MPI_COMM_NULL) {
+    check_unlike_counts(three, 2000, 1, 0, 300ms);  // The others have long been asleep.
+    MPI_Comm_free(&three);
+  }
+  MPI_Ibarrier(test_comm, &all_done);
+  for (int is_done = 0; is_done == 0; MPI_Test(&all_done, &is_done, MPI_STATUS_IGNORE)) {
+    if (test_rank == 3) {
+      MPI_Send(nullptr, 0, MPI_INT, 0, 0, test_comm);
+    }
+    std::this_thread::sleep_for(1ms);
+  }
+  if (test_rank == 3) {
+    MPI_Send(nullptr, 0, MPI_INT, 0, 1, test_comm);
+  }
+  for (MPI_Status status{}; test_rank == 0 && status.MPI_TAG == 0;) {
+    MPI_Recv(nullptr, 0, MPI_INT, 3, MPI_ANY_TAG, test_comm, &status);
+  }
+}
+
+MPI_TEST_CASE("ranks open a board together, after only some of them wanted it", 3) {
+  MPI_Comm_set_errhandler(test_comm, MPI_ERRORS_RETURN);
+  const int count = test_rank == 0 ? 5000 : 6000;  // On either side of slicing.
+  std::vector<int> values(count);
+  std::vector<int> sums(count);
+  const int code = MPI_Reduce(values.data(), sums.data(), count, MPI_INT, MPI_SUM, 0, test_comm);
+  CHECK((code != MPI_SUCCESS) == (test_rank == 0));
+  for (int round = 0; round < 20; ++round) {
+    values.assign(1, round);
+    CHECK(sum_in_place(values, test_comm) == MPI_SUCCESS);
+    CHECK(values[0] == 3 * round);
+  }
 }
 
 MPI_TEST_CASE("unlike lengths end the job, though one rank never comes", 3,
