@@ -97,7 +97,14 @@ bool close_cycle(const Waits& waits, int process, std::vector<int>& path, std::s
     return true;
   }
   path.push_back(process);
-  for (const int needed : waits.at(process).needs) {
+  // A note may still name a rank that has since joined the same collective, so those come last.
+  const Wait& wait = waits.at(process);
+  std::vector<int> needs = wait.needs;
+  std::ranges::stable_partition(needs, [&](int needed) {
+    return wait.collectives.empty() || !waits.contains(needed) ||
+           waits.at(needed).collectives != wait.collectives;
+  });
+  for (const int needed : needs) {
     if (close_cycle(waits, needed, path, seen)) {
       return true;
     }

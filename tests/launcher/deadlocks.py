@@ -39,6 +39,9 @@ class Deadlocks(Scenario):
     def test_cycle(self):
         self.report(3, "ring", "rank 0 -> rank 1 -> rank 2 -> rank 0")
 
+    def test_a_cycle_leaves_out_a_rank_that_came_late(self):
+        self.report(3, "latecomer", "rank 0 -> rank 2 -> rank 0")
+
     @unsanitized
     def test_many_ranks_stay_readable(self):
         report = self.report(128, "ring", "ranks 0-127", "source=rank+1")

@@ -44,6 +44,17 @@ static void wait_for_requests(void) {
   MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);                    /* the wait */
 }
 
+/* Rank 0 notes that it needs ranks 1 and 2. Then rank 1 comes, but rank 2 never does. */
+static void hold_up_a_barrier(void) {
+  for (int round = 0; round < 10; round++) {
+    MPI_Barrier(WORLD); /* Opens the board. */
+  }
+  if (rank == 1) {
+    usleep(300000);
+  }
+  rank == 2 ? receive(0, 0, WORLD) : (void)MPI_Barrier(WORLD);
+}
+
 int main(int argc, char** argv) {
   static char large[1 << 22];
   mode = argv[argc - 1];
@@ -73,6 +84,8 @@ int main(int argc, char** argv) {
     rank == 0 ? MPI_Bcast(&number, 1, MPI_INT, 0, WORLD) : MPI_Barrier(WORLD);
   } else if (is_mode("missing") && rank > 0) {
     MPI_Allreduce(MPI_IN_PLACE, &number, 1, MPI_INT, MPI_SUM, WORLD); /* the sum */
+  } else if (is_mode("latecomer")) {
+    hold_up_a_barrier();
   } else if (is_mode("threads")) {
     with_thread(receive_in_thread);
   } else if (is_mode("late-thread")) {
