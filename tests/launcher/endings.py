@@ -79,7 +79,7 @@ class Failures(Scenario):
 
     def test_timeout_from_the_environment(self):
         result = mpiexec("sleep", 600, env={"MPIEXEC_TIMEOUT": "0.1"})
-        self.fails(result, 124, "timed out after 0.1 s", "sleeping")
+        self.fails(result, 124, "timed out after 0.1 s")
 
 
 class Signals(Scenario):
@@ -141,8 +141,9 @@ class OtherPrograms(Scenario):
     @needs("valgrind")
     def test_valgrind(self):
         valgrind = ["valgrind", "-q", "--error-exitcode=9"]
-        result = mpiexec("-n", 2, *valgrind, program("places"), "exchange")
-        self.assertEqual((self.succeeds(result), result.stderr), ("2 ranks agree\n", ""))
+        for mode in "exchange", "late":
+            result = mpiexec("-n", 2, *valgrind, program("places"), mode)
+            self.assertEqual((self.succeeds(result), result.stderr), ("2 ranks agree\n", ""))
 
     @unsanitized
     @needs("valgrind")

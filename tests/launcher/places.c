@@ -71,6 +71,20 @@ static int usable_cores(void) {
   return cores;
 }
 
+static void finalize_late(int code, void* unused) {
+  (void)code, (void)unused;
+  MPI_Finalize();
+}
+
+/* Registered this early, a handler runs after the destructors of all libraries. */
+static void before_libraries(int argc, char** argv) {
+  if (strcmp(argv[argc - 1], "late") == 0) {
+    on_exit(finalize_late, NULL);
+  }
+}
+__attribute__((section(".preinit_array"), used)) static void (*const early)(int, char**) =
+    before_libraries;
+
 int main(int argc, char** argv) {
   mode = argv[argc - 1];
   if (is_mode("deny-at-once")) {
@@ -96,6 +110,5 @@ int main(int argc, char** argv) {
   if (rank == 0) {
     printf("%d ranks agree\n", size);
   }
-  MPI_Finalize();
-  return 0;
+  return is_mode("late") ? 0 : MPI_Finalize();
 }

@@ -3,7 +3,9 @@
 #include <sched.h>
 
 #include <array>
+#include <chrono>
 #include <minimpi/doctest.hpp>
+#include <thread>
 #include <vector>
 
 namespace {
@@ -69,6 +71,37 @@ MPI_TEST_CASE("a long send moves while its sender computes, after a wait for ano
       MPI_Waitall(2, requests.data(), MPI_STATUSES_IGNORE);
       __atomic_store_n(done, round, __ATOMIC_RELEASE);
       CHECK((data[0].back() == round && data[1].back() == round && data[1].front() == 0));
+    }
+  }
+  MPI_Win_free(&window);
+}
+
+MPI_TEST_CASE("a long send that was cancelled too late moves while its sender computes", 2) {
+  std::array<std::vector<int>, 2> data;
+  data.fill(std::vector<int>(count, test_rank));
+  std::array<MPI_Request, 2> requests{};
+  MPI_Win window = MPI_WIN_NULL;
+  int* done = allocate_flags(window);
+  for (int round = 1; round == 1 || (round <= 4 && can_attach()); ++round) {
+    if (test_rank == 0) {
+      MPI_Barrier(test_comm);
+      for (const int tag : {0, 1}) {
+        data.at(tag).back() = round;
+        MPI_Isend(data.at(tag).data(), count, MPI_INT, 1, tag, test_comm, &requests.at(tag));
+      }
+      MPI_Cancel(&requests[1]);
+      MPI_Wait(requests.data(), MPI_STATUS_IGNORE);
+      compute_until(done + 1, round > 1 ? round : 0);
+      MPI_Wait(&requests[1], MPI_STATUS_IGNORE);
+    } else {
+      for (const int tag : {0, 1}) {
+        MPI_Irecv(data.at(tag).data(), count, MPI_INT, 0, tag, test_comm, &requests.at(tag));
+      }
+      MPI_Barrier(test_comm);
+      std::this_thread::sleep_for(std::chrono::milliseconds(10));  // Until the sender waits.
+      MPI_Waitall(2, requests.data(), MPI_STATUSES_IGNORE);
+      __atomic_store_n(done, round, __ATOMIC_RELEASE);
+      CHECK((data[0].back() == round && data[1].back() == round));
     }
   }
   MPI_Win_free(&window);

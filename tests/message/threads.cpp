@@ -92,3 +92,18 @@ TEST_CASE("a thread that sleeps in a receive is woken by another thread's send")
           return thread == 0 ? value : 0;
         }));
 }
+
+TEST_CASE("a wait for a request that another thread frees is an error") {
+  const ErrorsReturn errors_return;
+  int value = 0;
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Irecv(&value, 1, MPI_INT, 0, 0, MPI_COMM_SELF, &request);
+  std::thread other([copy = request]() mutable {
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    MPI_Request_free(&copy);
+    MPI_Ssend(&thread_count, 1, MPI_INT, 0, 0, MPI_COMM_SELF);
+  });
+  CHECK(class_of(MPI_Waitall(1, &request, MPI_STATUSES_IGNORE)) == MPI_ERR_REQUEST);
+  other.join();
+  CHECK(value == thread_count);
+}
