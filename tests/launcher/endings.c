@@ -80,8 +80,11 @@ int main(int argc, char** argv) {
       printf("pid %d\n", getpid());
     }
     for (;;) pause();
-  } else if (rank == 1) {
-    end_badly();
+  } else {
+    MPI_Barrier(WORLD); /* Nobody is still starting. */
+    if (rank == 1) {
+      end_badly();
+    }
   }
   MPI_Barrier(WORLD); /* the barrier */
   MPI_Finalize();

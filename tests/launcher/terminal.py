@@ -1,5 +1,7 @@
 """The keys of a terminal, and a debugger in it."""
 
+import re
+
 from background import Terminal, state_of, wait_until
 from scenario import MPIEXEC, Scenario, needs, program, site, unsanitized
 
@@ -34,11 +36,9 @@ class Keys(Scenario):
     def test_ctrl_backslash_says_where_the_ranks_are(self):
         def shows_the_broadcast():
             self.terminal.type("\x1c")
-            self.terminal.expect(
-                "where the ranks are now\n +rank 0 +sleeping, or waiting for input"
-            )
-            others = self.terminal.expect(r"ranks? (2|1-2) .*\n")[0]
-            return "1-2" in others and site("launcher/talk.c", "the broadcast") in others
+            table = self.terminal.expect(r"where the ranks are now\n[\s\S]*?ranks? \S*2 .*\n")[0]
+            where = site("launcher/talk.c", "the broadcast")
+            return re.search(rf"rank 0 +sleeping, or waiting for input.*\n.* 1-2 .*{where}", table)
 
         wait_until(shows_the_broadcast)
         self.answer()

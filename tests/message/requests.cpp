@@ -80,6 +80,9 @@ TEST_CASE("a test that meets a failed request still says that it is complete") {
   for (const int tag : {0, 1, 2}) {
     send_to_self(tag, 2);
   }
+  send_to_self(3);  // Once this has arrived, so have those before it.
+  int last = 0;
+  MPI_Recv(&last, 1, MPI_INT, 0, 3, MPI_COMM_SELF, MPI_STATUS_IGNORE);
   int flag = 0;
   CHECK(class_of(MPI_Test(self.requests.data(), &flag, MPI_STATUS_IGNORE)) == MPI_ERR_TRUNCATE);
   CHECK(std::exchange(flag, 0) == 1);

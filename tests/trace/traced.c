@@ -4,6 +4,7 @@
 #include "launcher/modes.h"
 
 static int numbers[1 << 16];
+static double started;
 
 /* Each rank sends 100 ints more than the one before it. Rank 2 is late for the allreduce. */
 static void ring_and_sum(MPI_Comm comm) {
@@ -14,7 +15,7 @@ static void ring_and_sum(MPI_Comm comm) {
   MPI_Send(numbers, 100 * (rank + 1), MPI_INT, (rank + 1) % size, 5, comm); /* the send */
   MPI_Wait(&request, MPI_STATUS_IGNORE);
   if (rank == 2) {
-    usleep(300000);
+    usleep(300000 + 2e6 * (MPI_Wtime() - started)); /* Later than any rank that started late. */
   }
   MPI_Allreduce(MPI_IN_PLACE, numbers, 10, MPI_INT, MPI_SUM, comm); /* the sum */
 }
@@ -30,6 +31,7 @@ int main(int argc, char** argv) {
   const char* argument = argv[argc - 1];
   mode = argv[1];
   start(is_mode("threads") ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE);
+  started = MPI_Wtime();
   if (is_mode("ring")) {
     MPI_Comm named;
     MPI_Comm_dup(WORLD, &named);
