@@ -73,6 +73,7 @@ static int usable_cores(void) {
 
 static void finalize_late(int code, void* unused) {
   (void)code, (void)unused;
+  exchange(1000);
   MPI_Finalize();
 }
 
