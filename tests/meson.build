@@ -16,6 +16,7 @@
 #
 # An entry may also have 'suite', 'timeout', 'env', 'dependencies', 'c_args', 'cpp_args',
 # 'fortran_args' and 'override_options'. One with Fortran in it names mpifort_dep as a dependency.
+# 'sanitized_ranks' stands in for 'ranks' where a sanitizer makes those too slow.
 # The suite 'threads' also runs under ThreadSanitizer.
 unit_tests = {}
 rank_tests = {}
@@ -110,7 +111,11 @@ foreach kind : kinds
     elif kind[0] == 'ranks' or 'ranks' not in entry
       scenario_programs += program
     endif
-    foreach ranks : entry.get('ranks', [])
+    rank_counts = entry.get('ranks', [])
+    if get_option('b_sanitize') != 'none'
+      rank_counts = entry.get('sanitized_ranks', rank_counts)
+    endif
+    foreach ranks : rank_counts
       test(
         '@0@ on @1@'.format(name, ranks),
         mpiexec,

@@ -3,6 +3,7 @@ rank_tests += {
   'collectives': {
     'sources': files('board.cpp', 'definitions.cpp'),
     'ranks': [1, 2, 3, 4, 5, 6, 7, 8, 9, 19],
+    'sanitized_ranks': [1, 2, 3, 4, 19],
   },
 }
 job_tests += {'mismatched_collectives': {'sources': files('mismatch.cpp')}}

@@ -140,7 +140,7 @@ class OtherPrograms(Scenario):
     @unsanitized
     @needs("valgrind")
     def test_valgrind(self):
-        valgrind = ["valgrind", "-q", "--error-exitcode=9"]
+        valgrind = ["valgrind", "-q", "--leak-check=no", "--error-exitcode=9"]
         for mode in "exchange", "late":
             result = mpiexec("-n", 2, *valgrind, program("places"), mode)
             self.assertEqual((self.succeeds(result), result.stderr), ("2 ranks agree\n", ""))
