@@ -6,6 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include "support/ranks.hpp"
+
 namespace {
 
 using namespace std::chrono_literals;
@@ -38,9 +40,7 @@ void check_unlike_counts(MPI_Comm original, int odd_count, int count, int late_r
   MPI_Comm_size(comm, &size);
   std::vector<int> values(rank == 0 ? odd_count : count);
   std::this_thread::sleep_for(rank == late_rank ? delay : 0ms);
-  int error_class = MPI_SUCCESS;
-  MPI_Error_class(sum_in_place(values, comm), &error_class);
-  CHECK(error_class == MPI_ERR_TRUNCATE);
+  CHECK(class_of(sum_in_place(values, comm)) == MPI_ERR_TRUNCATE);
   for (const int later_count : {100, 100, 1, 50000, 100}) {
     values.assign(later_count, later_count + rank);
     CHECK(sum_in_place(values, comm) == MPI_SUCCESS);

@@ -45,20 +45,25 @@ void compute_until(const int* flag, int value) {
   }
 }
 
-}  // namespace
-
-MPI_TEST_CASE("a long send moves while its sender computes, after a wait for another", 2) {
+/// Rank 0 sends twice, waits for the first send, and computes until both have arrived.
+void send_two_and_compute(MPI_Comm comm, int rank, bool cancels_too_late) {
   std::array<std::vector<int>, 2> data;
-  data.fill(std::vector<int>(count, test_rank));
+  data.fill(std::vector<int>(count, rank));
   std::array<MPI_Request, 2> requests{};
   MPI_Win window = MPI_WIN_NULL;
   int* done = allocate_flags(window);
   // The first round finds out about attach. Each ends in a wait for the last send.
   for (int round = 1; round == 1 || (round <= 4 && can_attach()); ++round) {
-    if (test_rank == 0) {
+    if (rank == 0) {
+      if (cancels_too_late) {
+        MPI_Barrier(comm);  // The receives are posted.
+      }
       for (const int tag : {0, 1}) {
         data.at(tag).back() = round;
-        MPI_Isend(data.at(tag).data(), count, MPI_INT, 1, tag, test_comm, &requests.at(tag));
+        MPI_Isend(data.at(tag).data(), count, MPI_INT, 1, tag, comm, &requests.at(tag));
+      }
+      if (cancels_too_late) {
+        MPI_Cancel(&requests[1]);
       }
       round % 2 == 0 ? MPI_Wait(requests.data(), MPI_STATUS_IGNORE)
                      : MPI_Waitall(1, requests.data(), MPI_STATUSES_IGNORE);
@@ -66,7 +71,11 @@ MPI_TEST_CASE("a long send moves while its sender computes, after a wait for ano
       MPI_Wait(&requests[1], MPI_STATUS_IGNORE);
     } else {
       for (const int tag : {0, 1}) {
-        MPI_Irecv(data.at(tag).data(), count, MPI_INT, 0, tag, test_comm, &requests.at(tag));
+        MPI_Irecv(data.at(tag).data(), count, MPI_INT, 0, tag, comm, &requests.at(tag));
+      }
+      if (cancels_too_late) {
+        MPI_Barrier(comm);
+        std::this_thread::sleep_for(std::chrono::milliseconds(10));  // Until the sender waits.
       }
       MPI_Waitall(2, requests.data(), MPI_STATUSES_IGNORE);
       __atomic_store_n(done, round, __ATOMIC_RELEASE);
@@ -76,35 +85,14 @@ MPI_TEST_CASE("a long send moves while its sender computes, after a wait for ano
   MPI_Win_free(&window);
 }
 
+}  // namespace
+
+MPI_TEST_CASE("a long send moves while its sender computes, after a wait for another", 2) {
+  send_two_and_compute(test_comm, test_rank, /*cancels_too_late=*/false);
+}
+
 MPI_TEST_CASE("a long send that was cancelled too late moves while its sender computes", 2) {
-  std::array<std::vector<int>, 2> data;
-  data.fill(std::vector<int>(count, test_rank));
-  std::array<MPI_Request, 2> requests{};
-  MPI_Win window = MPI_WIN_NULL;
-  int* done = allocate_flags(window);
-  for (int round = 1; round == 1 || (round <= 4 && can_attach()); ++round) {
-    if (test_rank == 0) {
-      MPI_Barrier(test_comm);
-      for (const int tag : {0, 1}) {
-        data.at(tag).back() = round;
-        MPI_Isend(data.at(tag).data(), count, MPI_INT, 1, tag, test_comm, &requests.at(tag));
-      }
-      MPI_Cancel(&requests[1]);
-      MPI_Wait(requests.data(), MPI_STATUS_IGNORE);
-      compute_until(done + 1, round > 1 ? round : 0);
-      MPI_Wait(&requests[1], MPI_STATUS_IGNORE);
-    } else {
-      for (const int tag : {0, 1}) {
-        MPI_Irecv(data.at(tag).data(), count, MPI_INT, 0, tag, test_comm, &requests.at(tag));
-      }
-      MPI_Barrier(test_comm);
-      std::this_thread::sleep_for(std::chrono::milliseconds(10));  // Until the sender waits.
-      MPI_Waitall(2, requests.data(), MPI_STATUSES_IGNORE);
-      __atomic_store_n(done, round, __ATOMIC_RELEASE);
-      CHECK((data[0].back() == round && data[1].back() == round));
-    }
-  }
-  MPI_Win_free(&window);
+  send_two_and_compute(test_comm, test_rank, /*cancels_too_late=*/true);
 }
 
 MPI_TEST_CASE("a long send ends while its receiver computes, once that has matched it", 2) {
