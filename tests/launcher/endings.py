@@ -78,8 +78,8 @@ class Failures(Scenario):
         self.assertRegex(result.stderr, rf"rank 1 +(computing +{at('the endless loop')}|running)")
 
     def test_timeout_from_the_environment(self):
-        result = mpiexec("sleep", 600, env={"MPIEXEC_TIMEOUT": "0.1"})
-        self.fails(result, 124, "timed out after 0.1 s")
+        result = mpiexec("sleep", 600, env={"MPIEXEC_TIMEOUT": "1.5"})
+        self.fails(result, 124, "timed out after 1.5 s", "sleeping")
 
 
 class Signals(Scenario):
