@@ -17,7 +17,7 @@
 # An entry may also have 'suite', 'timeout', 'env', 'dependencies', 'c_args', 'cpp_args',
 # 'fortran_args' and 'override_options'. One with Fortran in it names mpifort_dep as a dependency.
 # 'sanitized_ranks' stands in for 'ranks' where a sanitizer makes those too slow.
-# The suite 'threads' also runs under ThreadSanitizer.
+# The suite 'threads' also runs under ThreadSanitizer; name its programs in sanitize() of ../dev.
 unit_tests = {}
 rank_tests = {}
 job_tests = {}
