@@ -25,7 +25,7 @@ narrow_loads = '-fno-tree-slp-vectorize'
 
 runtime_sources = runtime_only_sources
 runtime_libraries = []
-foreach layer : ['datatype', 'reduce', 'objects', 'message', 'collective', 'construct', 'rma', 'io', 'tools', 'bindings']
+foreach layer : ['process', 'datatype', 'reduce', 'objects', 'message', 'collective', 'construct', 'rma', 'io', 'tools', 'bindings']
   subdir(layer)
 endforeach
 

@@ -7,7 +7,7 @@ from collections import defaultdict
 
 from constants import HANDLE_TYPES
 from procedures import Interface, Procedure, is_buffer, is_callback, is_text, procedures_of
-from table import Direction, Parameter
+from table import Direction, Parameter, Until
 
 # C++ for the kinds whose direction does not matter; {0} is the parameter's name.
 CONVERTERS = {
@@ -26,10 +26,8 @@ CONVERTERS = {
     for name, handle in (("Comm", "MPI_Comm"), ("Type", "MPI_Datatype"), ("Win", "MPI_Win"))
     for action in ("copy", "delete")
 }
-# The lengths of arrays that no parameter gives.
-LENGTHS_FROM_COMMUNICATOR = ("peers", "indegree", "outdegree")
-# Leading blanks are part of these strings, and of no others.
-VERBATIM_STRINGS = ("comm_name", "type_name", "win_name", "string")
+# The functions of library/arguments.hpp that give the number of pieces in a buffer.
+PIECE_COUNTS = {"peers": "peers", "sources": "indegree", "destinations": "outdegree"}
 
 
 class Body:
@@ -39,6 +37,7 @@ class Body:
         self.procedure = procedure
         self.function = procedure.function
         self.parameters = self.function.parameters
+        self.callbacks = [p for p in self.parameters if is_callback(p)]
         self.before: list[str] = []
         self.after: list[str] = []
         # Arguments that an earlier one has settled.
@@ -71,17 +70,18 @@ class Body:
         return f"{returns} @({', '.join(declarations)})"
 
     def length(self, parameter: Parameter) -> str:
-        if parameter.length in LENGTHS_FROM_COMMUNICATOR:
-            length = f"{parameter.length}(to_c<MPI_Comm>(*comm))"
-            if parameter.name == "sendtypes":
-                return f"is_in_place(sendbuf) ? 0 : {length}"
-            return length
-        is_constant = str(parameter.length).startswith("MPI_")
-        return str(parameter.length) if is_constant else self.at_root(f"*{parameter.length}")
+        for use in self.function.buffers:
+            if use.datatype == parameter:
+                length = f"{PIECE_COUNTS[use.amount]}(to_c<MPI_Comm>(*comm))"
+                is_read = use.access == "read"
+                return f"is_in_place({use.address.name}) ? 0 : {length}" if is_read else length
+        is_variable = any(p.name == parameter.length for p in self.parameters)
+        return self.if_read(parameter, "*" * is_variable + str(parameter.length))
 
-    def at_root(self, length: str) -> str:
-        """Spawning reads its lists only at the root."""
-        if self.procedure.having("strings"):
+    @staticmethod
+    def if_read(parameter: Parameter, length: str) -> str:
+        """The length of a list, or 0 on a rank that does not read it."""
+        if "root" in parameter.traits:
             return f"is_root(*root, to_c<MPI_Comm>(*comm)) ? {length} : 0"
         return length
 
@@ -91,26 +91,25 @@ class Body:
             return f"buffer_argument({name})"
         if not procedure.moves_data:
             return f"buffer_argument({name}->base_addr)"
-        use = "Use::read" if parameter.kind.name == "const_buffer" else "Use::written"
-        is_partitioned = any(p.name == "partitions" for p in self.parameters)
+        traits = self.function.use_of(parameter)
+        use = "Use::read" if traits.access == "read" else "Use::written"
         if not self.before:
             self.before.append("Sections sections;")
-            if procedure.makes_request:
-                is_started = str(not self.function.name.endswith("_init")).lower()
+            if self.function.makes_request:
+                is_started = str(self.function.until is Until.REQUEST_COMPLETES).lower()
                 self.after.append(f"sections.keep(code, request, {is_started});")
-        if is_partitioned:
+        if traits.partitions:
             self.may_refuse = True
             return f"unstrided(*{name})"
         # How much a collective touches depends on the rank, and on the size of the communicator.
-        if self.function.mode or not parameter.opens_group:
+        count, datatype = traits.count, traits.datatype
+        if self.function.mode or not parameter.opens_group or not count or not datatype:
             return f"sections.contiguous(*{name}, {use})"
         self.may_refuse = True
-        place = self.parameters.index(parameter)
-        count, datatype = self.parameters[place + 1], self.parameters[place + 2]
         given = f"*{name}, *{count.name}, {self.argument(datatype)}"
         if not procedure.returns_early:
             return f"sections.contiguous({given}, {use})"
-        fallback = use if procedure.makes_request else "std::nullopt"
+        fallback = use if self.function.makes_request else "std::nullopt"
         self.before.append(f"const Data {name}_data = sections.describe({given}, {fallback});")
         self.settled[count.name] = f"static_cast<{self.c_type(count)}>({name}_data.count)"
         self.settled[datatype.name] = f"{name}_data.type"
@@ -119,30 +118,30 @@ class Body:
     def text(self, parameter: Parameter) -> str:
         given = f"{parameter.name}, {parameter.name}_length"
         if parameter.kind.name == "string_lists":
-            return f"ArgumentLists({given}, {self.at_root('*count')})"
-        if parameter.name == "argv":
-            return f"ArgumentLists({given}, {self.at_root('1')}).first()"
+            return f"ArgumentLists({given}, {self.if_read(parameter, '*count')})"
+        if "arguments" in parameter.traits:
+            return f"ArgumentLists({given}, {self.if_read(parameter, '1')}).first()"
         if parameter.kind.name == "strings":
-            return f"StringList({given}, {self.at_root('*count')})"
+            return f"StringList({given}, {self.if_read(parameter, '*count')})"
         if parameter.direction is not Direction.IN:
             return f"StringResult({given}, {self.length(parameter)})"
-        trim = "without_padding" if parameter.name in VERBATIM_STRINGS else "trimmed"
+        trim = "without_padding" if "verbatim" in parameter.traits else "trimmed"
         return f"{trim}({given}).c_str()"
 
     def callback(self, parameter: Parameter) -> str:
         name = parameter.name
         if parameter.kind.name == "conversion_function":
             count = "MPI_Count" if self.function.is_large else "int"
-            return f"conversion<{count}, {int(name.startswith('write'))}>({name})"
+            return f"conversion<{count}, {self.callbacks.index(parameter)}>({name})"
         self.may_refuse = True
         return f"trampoline<{self.c_type(parameter).rstrip('*')}>({name})"
 
     def attribute(self, parameter: Parameter) -> str:
         name = parameter.name
-        if name == "extra_state":
-            callbacks = ", ".join(p.name for p in self.parameters if is_callback(p))
+        if self.callbacks:  # Then it is their extra state.
+            callbacks = ", ".join(p.name for p in self.callbacks)
             closure = f"{{{{{callbacks}}}, *{name}}}"
-            if self.procedure.makes_request:
+            if self.function.makes_request:
                 return f"new_closure({closure}, {name})"
             return f"lasting_closure({closure})"
         if parameter.direction is Direction.IN:
@@ -172,14 +171,14 @@ class Body:
             (is_buffer(parameter), self.buffer),
             (is_text(parameter), self.text),
             (is_callback(parameter), self.callback),
-            (kind.endswith("attribute"), self.attribute),
+            (kind in ("attribute", "old_attribute"), self.attribute),
             (parameter.kind.c_type in HANDLE_TYPES, self.handle),
         ):
             if applies:
                 return convert(parameter)
         if kind == "index":
             return f"Indices({name}, {parameter.length})" if parameter.length else f"Index({name})"
-        if name == "buffer_addr":
+        if "detached" in parameter.traits:
             # Before mpi_f08 this is the buffer itself, which must not be written.
             is_pointer = self.procedure.interface is Interface.F08
             return f"DetachedBuffer({name if is_pointer else 'nullptr'})"

@@ -47,7 +47,7 @@ def type_and_shape(parameter: Parameter, procedure: Procedure) -> tuple[str, str
     c_type = kind.type_in(procedure.function.is_large)
     is_typed = procedure.interface is Interface.F08
     if kind.name == "status":
-        is_typed = {"f_status": False, "f08_status": True}.get(parameter.name, is_typed)
+        is_typed = "typed" in parameter.traits or (is_typed and "integers" not in parameter.traits)
         if not is_typed:
             return NUMBER_TYPES["int"], "(*)"
     if c_type in HANDLE_TYPES or kind.name == "status":

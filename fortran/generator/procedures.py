@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from enum import Enum
 from pathlib import Path
 
-from table import Direction, Function, Parameter, read_chapter, read_table
+from table import Function, Parameter, Until, all_functions, read_chapter
 
 EXTRAS = Path(__file__).parents[1] / "extras.txt"
 
@@ -20,11 +20,11 @@ class Interface(Enum):
 
 
 def is_buffer(parameter: Parameter) -> bool:
-    return parameter.kind.name in ("buffer", "const_buffer")
+    return parameter.kind.sort == "buffer"
 
 
 def is_callback(parameter: Parameter) -> bool:
-    return parameter.kind.name.endswith("_function")
+    return parameter.kind.is_callback
 
 
 def is_text(parameter: Parameter) -> bool:
@@ -44,19 +44,14 @@ class Procedure:
         return not self.function.returns and "no_ierror" not in self.function.flags
 
     @property
-    def makes_request(self) -> bool:
-        return any(p.direction is Direction.RETURNED for p in self.having("request"))
-
-    @property
     def moves_data(self) -> bool:
         """If not, only the address of a buffer matters."""
-        return bool(self.having("datatype") and self.having("count", "number", "large"))
+        return any(use.count for use in self.function.buffers)
 
     @property
     def returns_early(self) -> bool:
         """Whether the library may use the buffers after the call."""
-        is_split = self.function.name.endswith(("_begin", "_end"))
-        return self.makes_request or is_split or bool(self.having("win"))
+        return self.function.until is not Until.CALL_RETURNS or bool(self.having("win"))
 
     @property
     def takes_descriptors(self) -> bool:
@@ -103,7 +98,7 @@ def is_part_of(function: Function, interface: Interface) -> bool:
 
 
 def procedures_of(*interfaces: Interface) -> list[Procedure]:
-    functions = {f.c_name: f for chapter in read_table() for f in chapter.functions}
+    functions = {f.c_name: f for f in all_functions()}
     for extra in read_chapter(EXTRAS).functions:
         functions[extra.c_name] = replace(extra, flags=extra.flags | {"extra"})
     return [

@@ -22,7 +22,7 @@ struct Form {
 
 /// One end of a message.
 struct MessageEnd {
-  /// Sender, receiver, route and tag.
+  /// Sender, receiver, context with source, and tag.
   std::tuple<int, int, std::uint64_t, int> envelope;
   std::int64_t bytes;
   /// The spans in which it was sent or matched, and in which the program saw it complete.
@@ -35,11 +35,12 @@ std::string describe_arguments(const Form& form) {
   std::vector<std::string> words;
   auto number = form.numbers.begin();
   for (const std::string_view field : std::span(form.fields).subspan(1)) {
-    const auto colon = field.find(':');
     const bool is_number = field[0] == number_mark && number != form.numbers.end();
-    words.push_back(is_number ? describe_argument({field.substr(1, colon - 1),
-                                                   field.substr(colon + 1), *number++})
-                              : std::string(field));
+    const std::span parameters = traits_of(form.record->function).parameters();
+    const std::size_t position = is_number ? std::stoul(std::string(field.substr(1))) : SIZE_MAX;
+    words.push_back(position < parameters.size()
+                        ? describe_argument({&parameters[position], *number++})
+                        : std::string(field));
   }
   return join(words, ", ");
 }
@@ -161,11 +162,11 @@ class HistoryReader {
       const int other = record.head.party;
       std::vector<MessageEnd>& ends = is_sent ? sends_ : matches_;
       open_ends_[record.request] = {&ends, ends.size()};
-      ends.push_back(
-          {{is_sent ? process_ : other, is_sent ? other : process_, message.route, message.tag},
-           message.bytes,
-           span,
-           span});
+      ends.push_back({{is_sent ? process_ : other, is_sent ? other : process_,
+                       message.context_source, message.tag},
+                      message.bytes,
+                      span,
+                      span});
     } else if (const auto open = open_ends_.extract(record.request)) {
       MessageEnd& end = (*open.mapped().first)[open.mapped().second];
       end.concluded = span;
@@ -182,7 +183,7 @@ class HistoryReader {
       while (match != matches_.end() && match->envelope < send.envelope) {
         ++match;
       }
-      const auto [sender, receiver, route, tag] = send.envelope;
+      const auto [sender, receiver, context_source, tag] = send.envelope;
       const bool is_received = match != matches_.end() && match->envelope == send.envelope;
       history_.messages.push_back(
           {send.began, is_received ? match->concluded : none, receiver, tag, send.bytes});

@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <span>
 
-#include "base/function_names.h"
-
 namespace minimpi {
 namespace {
 
@@ -36,28 +34,10 @@ void find_fortran_code() {
   dl_iterate_phdr(note_fortran_code, nullptr);
 }
 
-std::string_view function_name(Signature signature) {
-  const std::string_view whole = signature + 3;
-  return whole.substr(0, whole.find(' '));
-}
-
-std::string_view function_name(int number) {
-  std::string_view names = MINIMPI_FUNCTION_NAMES;
-  for (; number > 0; --number) {
-    names.remove_prefix(names.find(' ') + 1);
-  }
-  return names.substr(0, names.find(' '));
-}
-
 std::vector<Argument> Call::arguments() const {
   std::vector<Argument> found;
-  std::string_view rest = signature_;
-  for (auto space = rest.find(' '); space != std::string_view::npos; space = rest.find(' ')) {
-    rest.remove_prefix(space + 1);
-    const std::string_view parameter = rest.substr(0, rest.find(' '));
-    const auto colon = parameter.find(':');
-    found.push_back(
-        {parameter.substr(0, colon), parameter.substr(colon + 1), values_[found.size()]});
+  for (const Parameter& parameter : traits().parameters()) {
+    found.push_back({&parameter, values_[found.size()]});
   }
   return found;
 }
@@ -71,32 +51,29 @@ std::string Call::describe() const {
   return text(name(), "(", list, ")");
 }
 
+bool is_shown_number(const Parameter& parameter) {
+  using Sort = Parameter::Sort;
+  const Sort sort = parameter.sort;
+  return parameter.is_value() && (sort == Sort::number || sort == Sort::rank || sort == Sort::tag);
+}
+
+bool is_shown_handle(const Parameter& parameter) {
+  static constexpr std::array named{Kind::comm, Kind::datatype, Kind::file, Kind::op, Kind::window};
+  return parameter.is_value() && std::ranges::count(named, parameter.kind) > 0;
+}
+
 std::string describe_argument(const Argument& argument) {
-  static constexpr std::array<std::pair<std::string_view, Kind>, 5> named{{
-      {"comm", Kind::comm},
-      {"datatype", Kind::datatype},
-      {"file", Kind::file},
-      {"op", Kind::op},
-      {"win", Kind::window},
-  }};
-  static constexpr std::array<std::string_view, 9> numbers{
-      "int", "count", "number", "large", "aint", "displacement", "unit", "offset", "index"};
-  const auto [name, kind, value] = argument;
-  for (const auto& [kind_name, object_kind] : named) {
-    if (kind == kind_name) {
-      return describe_handle(value, object_kind);
-    }
+  const Parameter& parameter = *argument.parameter;
+  if (is_shown_handle(parameter)) {
+    return describe_handle(argument.value, parameter.kind);
   }
-  if (kind == "rank") {
-    return text(name, "=", describe_rank(value));
+  if (!is_shown_number(parameter)) {
+    return argument.is_in_place() ? "MPI_IN_PLACE" : "";
   }
-  if (kind == "tag") {
-    return text(name, "=", describe_tag(value));
-  }
-  if (kind.ends_with("buffer") && value == reinterpret_cast<std::intptr_t>(MPI_IN_PLACE)) {
-    return "MPI_IN_PLACE";
-  }
-  return std::ranges::find(numbers, kind) != numbers.end() ? text(name, "=", value) : "";
+  return text(parameter.name(), "=",
+              parameter.sort == Parameter::Sort::rank  ? describe_rank(argument.value)
+              : parameter.sort == Parameter::Sort::tag ? describe_tag(argument.value)
+                                                       : text(argument.value));
 }
 
 std::string describe_rank(std::intptr_t rank) {

@@ -8,34 +8,27 @@
 #include <vector>
 
 #include "base/object.hpp"
+#include "base/traits.hpp"
 
 namespace minimpi {
 
 /// The address in the program that an MPI call returns to. The launcher finds its file and line.
 enum class Site : std::uintptr_t { unknown = 0 };
 
-/// A function's number, name and parameters, as "123MPI_Send buf:const_buffer count:count ...". The
-/// kinds are those of bindings/kinds.py. Strings need no relocation when the library is loaded.
-using Signature = const char*;
-
-/// The same in every process, and for the classic and _c forms. Below 1000.
-inline int function_number(Signature signature) {
-  return 100 * (signature[0] - '0') + 10 * (signature[1] - '0') + (signature[2] - '0');
-}
-
-std::string_view function_name(Signature signature);
-std::string_view function_name(int number);
-
 /// Which call made something, and where.
 struct Origin {
-  Signature signature = "000";
+  FunctionId function = FunctionId::none;
   Site site = Site::unknown;
 };
 
 struct Argument {
-  std::string_view name;
-  std::string_view kind;
+  const Parameter* parameter;
   std::intptr_t value;
+
+  [[nodiscard]] bool is_in_place() const {
+    return parameter->sort == Parameter::Sort::buffer &&
+           value == reinterpret_cast<std::intptr_t>(MPI_IN_PLACE);
+  }
 };
 
 /// The code of the Fortran library, whose frames lie between the program and us.
@@ -52,8 +45,8 @@ void find_fortran_code();
 class Call {
  public:
   /// `frame` is the entry point's __builtin_frame_address(0).
-  Call(Signature signature, const std::intptr_t* values, const void* frame)
-      : signature_(signature),
+  Call(FunctionId function, const std::intptr_t* values, const void* frame)
+      : function_(function),
         values_(values),
         frame_(static_cast<const Frame*>(frame)),
         outer_(innermost) {
@@ -69,16 +62,21 @@ class Call {
 
   [[nodiscard]] Site site() const {
     const Frame* frame = frame_;
-    while (frame->return_address - fortran_code.start < fortran_code.length) [[unlikely]] {
+    while (frame->returns_to() - fortran_code.start < fortran_code.length) [[unlikely]] {
       frame = frame->caller;  // That library is built with frame pointers.
     }
-    return Site{frame->return_address};
+    return Site{frame->returns_to()};
   }
 
-  [[nodiscard]] Origin origin() const { return {signature_, site()}; }
-  [[nodiscard]] std::string_view name() const { return function_name(signature_); }
-  [[nodiscard]] std::vector<Argument> arguments() const;
+  [[nodiscard]] FunctionId function() const { return function_; }
+  [[nodiscard]] const Traits& traits() const { return traits_of(function_); }
+  [[nodiscard]] Origin origin() const { return {function_, site()}; }
+  [[nodiscard]] std::string_view name() const { return function_name(function_); }
   [[nodiscard]] std::intptr_t value(int position) const { return values_[position]; }
+  [[nodiscard]] Argument argument(int position) const {
+    return {&traits().parameters()[position], values_[position]};
+  }
+  [[nodiscard]] std::vector<Argument> arguments() const;
   /// The program's own frames lie above this.
   [[nodiscard]] const void* frame() const { return frame_; }
   /// Whether a callback of the program made this call from inside another.
@@ -92,16 +90,31 @@ class Call {
   struct Frame {
     const Frame* caller;
     std::uintptr_t return_address;
+
+    [[nodiscard]] std::uintptr_t returns_to() const {
+#ifdef __aarch64__
+      // With -mbranch-protection, the top bits hold a signature. XPACLRI clears them in x30, and
+      // does nothing on processors that cannot sign.
+      register std::uintptr_t address asm("x30") = return_address;
+      asm("hint 7" : "+r"(address));
+      return address;
+#else
+      return return_address;
+#endif
+    }
   };
 
   [[gnu::tls_model("initial-exec")]] static inline thread_local Call* innermost = nullptr;
 
-  Signature signature_;
+  FunctionId function_;
   const std::intptr_t* values_;
   const Frame* frame_;
   Call* outer_;
 };
 
+/// Whether reports show the parameter as NAME=NUMBER, or by the name of its object.
+bool is_shown_number(const Parameter& parameter);
+bool is_shown_handle(const Parameter& parameter);
 /// "tag=7" or "MPI_INT". Empty for what would not help a reader, such as an address.
 std::string describe_argument(const Argument& argument);
 /// "3", "MPI_ANY_SOURCE", "MPI_PROC_NULL" or "MPI_ROOT".

@@ -5,12 +5,11 @@
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
+#include <valgrind/valgrind.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <climits>
-#include <cstdlib>
-#include <cstring>
 #include <filesystem>
 #include <fstream>
 #include <new>
@@ -91,8 +90,7 @@ int usable_cores() {
 }
 
 bool is_under_valgrind() {
-  const char* preloaded = std::getenv("LD_PRELOAD");
-  return preloaded != nullptr && std::strstr(preloaded, "vgpreload") != nullptr;
+  return RUNNING_ON_VALGRIND != 0;
 }
 
 bool read_process(pid_t process, const void* theirs, void* ours, std::size_t bytes) {

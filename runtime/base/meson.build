@@ -1,6 +1,13 @@
-segment_sources = files('call.cpp', 'error.cpp', 'linux.cpp', 'object.cpp', 'text.cpp')
+segment_sources = files(
+  'call.cpp',
+  'error.cpp',
+  'linux.cpp',
+  'object.cpp',
+  'text.cpp',
+  'traits.cpp',
+)
 segment_sources += custom_target(
-  output: 'function_names.h',
-  command: [generator, '--names', '@OUTPUT@'],
+  output: 'table_of_traits.h',
+  command: [traits_generator, '@OUTPUT@'],
   depend_files: table_files,
 )

@@ -1,46 +1,34 @@
 #!/usr/bin/env python3
 """Writes the macros of `mpicc --check`, for each function in the table that takes typed data."""
 
-import re
 import sys
 from pathlib import Path
 
 from generate import NOTICE, declaration
-from table import Function, Parameter, read_table
-
-# Which of a collective's buffers matter only at the root, and which hold a piece for each rank.
-ROOT_ONLY = re.compile(r"(gatherv?|reduce) recvbuf|scatterv? sendbuf")
-PER_RANK = re.compile(r"(all)?gather recvbuf|(scatter|reduce_scatter_block) sendbuf|alltoall \w+")
+from table import BufferUse, Function, Parameter, all_functions
 
 
-def first_after(function: Function, buffer: Parameter, kinds: set[str]) -> Parameter | None:
-    later = function.parameters[function.parameters.index(buffer) :]
-    return next((p for p in later if p.kind.name in kinds), None)
-
-
-def count_of(function: Function, buffer: Parameter, count: Parameter) -> str:
-    """C for the number of items that the call uses on this rank."""
-    items = "-1" if count.is_array or "neighbor" in function.name.lower() else count.name
+def items_of(function: Function, use: BufferUse, count: Parameter) -> str:
+    """C for the number of items that the call uses on this rank; -1 if that is not worked out."""
+    is_known = not count.is_array and use.amount not in ("sources", "destinations")
+    items = count.name if is_known else "-1"
+    if use.partitions:
+        items = f"{use.partitions.name} * {items}"
     if function.mode:
-        name = re.sub("^i|_init$", "", function.name.lower())
-        root = "root" if ROOT_ONLY.fullmatch(f"{name} {buffer.name}") else "-1"
-        is_per_rank = int(bool(PER_RANK.fullmatch(f"{name} {buffer.name}")))
+        root = function.root.name if function.root and use.ranks == "root" else "-1"
+        is_per_rank = int(is_known and use.amount in ("peers", "members"))
         return f"(MPI_Count){items} * minimpi_repeats(comm, {root}, {is_per_rank})"
-    peer = first_after(function, buffer, {"rank"})
-    return f"{peer.name} == MPI_PROC_NULL ? 0 : {items}" if peer else items
+    is_unused = " && ".join(f"{partner.name} == MPI_PROC_NULL" for partner in use.partners)
+    return f"{is_unused} ? 0 : {items}" if is_unused else items
 
 
 def checks_of(function: Function) -> dict[Parameter, str]:
-    """The count and datatype, in C, of each buffer that has them."""
-    checks = {}
-    for buffer in function.parameters:
-        if not buffer.kind.name.endswith("buffer"):
-            continue
-        count = first_after(function, buffer, {"count", "number"})
-        datatype = first_after(function, buffer, {"datatype"})
-        if count and datatype and not datatype.is_array:
-            checks[buffer] = f"{count_of(function, buffer, count)}, {datatype.name}"
-    return checks
+    """The count and datatype, in C, of each buffer that has one of each."""
+    return {
+        use.address: f"{items_of(function, use, use.count)}, {use.datatype.name}"
+        for use in function.buffers
+        if use.count and use.datatype and not use.datatype.is_array
+    }
 
 
 def checked_call(function: Function, checks: dict[Parameter, str]) -> str:
@@ -73,12 +61,10 @@ def checked_call(function: Function, checks: dict[Parameter, str]) -> str:
 
 
 def main() -> None:
-    functions = [function for chapter in read_table() for function in chapter.functions]
-    # In packing, the count and datatype after a buffer are not always its own.
     calls = [
         checked_call(function, checks)
-        for function in functions
-        if "pack" not in function.name.lower() and (checks := checks_of(function))
+        for function in all_functions()
+        if (checks := checks_of(function))
     ]
     header = [NOTICE, "#pragma GCC system_header\n", *calls]
     Path(sys.argv[1]).write_text("\n".join(header), encoding="utf-8")

@@ -5,7 +5,7 @@ import argparse
 from functools import cache
 from pathlib import Path
 
-from table import Chapter, Direction, Function, Mode, Parameter, read_table
+from table import Chapter, Direction, Function, Mode, Parameter, all_functions, read_table
 
 # The others are compiled for size, which leaves each rank less code to map.
 HOT_CHAPTERS = {"messages", "requests", "collectives", "windows", "operations"}
@@ -68,7 +68,8 @@ def operation_call(function: Function) -> str:
     ]
     if "form" in function.flags:
         arguments.append("Form::large" if function.is_large else "Form::classic")
-    call = f"{function.operation}({', '.join(arguments)})"
+    operation = function.operation.replace("<mode>", f"<SendMode::{function.setting('send')}>")
+    call = f"{operation}({', '.join(arguments)})"
     if function.mode is Mode.BLOCKING and "direct" in function.flags:
         return f"minimpi::blocking_{call}"
     if function.mode is Mode.PERSISTENT:
@@ -98,37 +99,32 @@ def statements(function: Function) -> list[str]:
     return lines
 
 
-def recorded_kind(parameter: Parameter) -> str:
-    """Its kind in the call's Signature. A mark says that the value is a pointer."""
-    return parameter.direction.value + parameter.kind.name + "[]" * parameter.is_array
-
-
 @cache
-def numbered_names() -> list[str]:
-    """A function's place in this list is its number. The first stands for no function."""
-    names = (f"MPI_{f.name}" for chapter in read_table() for f in chapter.functions)
-    return list(dict.fromkeys(["", *names]))
+def function_numbers() -> dict[str, int]:
+    """Number 0 stands for no function."""
+    names = dict.fromkeys(function.name for function in all_functions())
+    return {name: number for number, name in enumerate(names, start=1)}
+
+
+def function_id(function: Function) -> int:
+    """Its FunctionId; see base/traits.hpp."""
+    return 2 * function_numbers()[function.name] + function.is_large
 
 
 def entry_point(function: Function, chapter: Chapter) -> str:
     name = function.c_name
-    named = [p for p in function.parameters if p.kind.name != "varargs"]
     if function.returns:
         body = f"  return {operation_call(function)};"
     else:
-        number = numbered_names().index(f"MPI_{function.name}")
-        kinds = (f"{p.name}:{recorded_kind(p)}" for p in named)
-        signature = " ".join([f"{number:03}{name}", *kinds])
-        values = ", ".join(f"recorded({p.name})" for p in named)
+        values = ", ".join(f"recorded({p.name})" for p in function.recorded_parameters)
         period = next(iter(function.flags & {"anytime", "tool"}), "running")
-        lines = statements(function) if chapter.headers else ["fail_unwritten();"]
         body = "\n".join(
             [
                 f"  const std::intptr_t recorded_values[] = {{{values or 0}}};",
-                f'  const Call call("{signature}", recorded_values,',
+                f"  const Call call(FunctionId{{{function_id(function)}}}, recorded_values,",
                 "                  __builtin_frame_address(0));",
                 f"  return guard<Period::{period}>([&] {{",
-                *("    " + line for line in lines),
+                *("    " + line for line in statements(function)),
                 "  });",
             ]
         )
@@ -167,21 +163,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--prototypes", type=Path, help="write this C header")
     parser.add_argument("--entry-points", type=Path, help="write this C++ file")
-    parser.add_argument("--names", type=Path, help="write the list of names to this header")
     parser.add_argument("--chapters", nargs="+", help="only these chapters")
-    parser.add_argument("--unwritten", action="store_true", help="list those functions")
     options = parser.parse_args()
     chapters = [c for c in read_table() if c.name in (options.chapters or [c.name])]
     if options.prototypes:
         options.prototypes.write_text(prototypes(chapters), encoding="utf-8")
     if options.entry_points:
         options.entry_points.write_text(entry_points(chapters), encoding="utf-8")
-    if options.names:
-        macro = f'#define MINIMPI_FUNCTION_NAMES "{" ".join(numbered_names())}"\n'
-        options.names.write_text(NOTICE + macro, encoding="utf-8")
-    if options.unwritten:
-        names = [f.c_name for c in chapters if not c.headers for f in c.functions]
-        print(*names, f"{len(names)} functions are not written yet", sep="\n")
 
 
 if __name__ == "__main__":

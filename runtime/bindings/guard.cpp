@@ -1,5 +1,6 @@
 #include "bindings/guard.hpp"
 
+#include <algorithm>
 #include <new>
 
 #include "bindings/lifetime.hpp"
@@ -11,24 +12,19 @@ namespace {
 
 /// The object among the call's arguments whose handler is due, if it is valid.
 Scope* scope_among(const Call& call) {
-  static constexpr std::array<std::pair<std::string_view, Kind>, 4> scopes{{
-      {"win", Kind::window},
-      {"file", Kind::file},
-      {"comm", Kind::comm},
-      {"session", Kind::session},
-  }};
-  const bool is_about_files =
-      call.name().starts_with("MPI_File_") || call.name().starts_with("MPI_Register_datarep");
-  for (auto [name, kind, value] : call.arguments()) {
-    if (kind.starts_with('&') && value != 0) {
-      kind.remove_prefix(1);
+  static constexpr std::array scopes{Kind::window, Kind::file, Kind::comm, Kind::session};
+  const bool is_about_files = call.traits().error_owner == Kind::file;
+  for (auto [parameter, value] : call.arguments()) {
+    const Kind kind = parameter->kind;
+    if (std::ranges::count(scopes, kind) == 0 || (is_about_files && kind != Kind::file) ||
+        parameter->direction == Parameter::Direction::result) {
+      continue;
+    }
+    if (parameter->direction == Parameter::Direction::changed && value != 0) {
       value = *as_handle<const std::intptr_t*>(value);
     }
-    for (const auto& [kind_name, object_kind] : scopes) {
-      Object* object = kind == kind_name ? handles.find(value, object_kind) : nullptr;
-      if (object != nullptr && (!is_about_files || object_kind == Kind::file)) {
-        return static_cast<Scope*>(object);
-      }
+    if (Object* object = handles.find(value, kind)) {
+      return static_cast<Scope*>(object);
     }
   }
   return is_about_files && is_running() ? &default_file_scope() : nullptr;
@@ -42,8 +38,9 @@ Scope* default_scope() {
 
 /// A call that makes a session or a communicator from nothing is given the handler to use.
 const Errhandler* handler_among(const Call& call) {
+  const Kind made = call.traits().error_owner;
   for (const Argument& argument : call.arguments()) {
-    if (argument.kind == "errhandler" && !call.name().ends_with("errhandler")) {
+    if (argument.parameter->kind == Kind::errhandler && made != Kind::none && made != Kind::file) {
       return find<Errhandler>(argument.value);
     }
   }
@@ -55,8 +52,7 @@ int raise_on(Scope* scope, int code, const std::string& detail) {
   remember_error(code, detail);
   scope = scope != nullptr ? scope : scope_among(call);
   if (const Errhandler* handler = scope == nullptr ? handler_among(call) : nullptr) {
-    const Kind kind = call.name() == "MPI_Session_init" ? Kind::session : Kind::comm;
-    return handler->invoke(null_handle_of(kind), code, detail);
+    return handler->invoke(null_handle_of(call.traits().error_owner), code, detail);
   }
   const Ref<Scope> owner = scope != nullptr ? scope : default_scope();
   if (!owner || !is_running()) {
@@ -120,10 +116,6 @@ int handle_failure(Period period) {
   } catch (const std::length_error&) {  // NOLINT(bugprone-empty-catch)
   }
   return period == Period::tool ? code : raise_on(scope.get(), code, detail);
-}
-
-void fail_unwritten() {
-  fail(MPI_ERR_UNSUPPORTED_OPERATION, Call::current().name(), " is not written yet");
 }
 
 }  // namespace minimpi

@@ -67,6 +67,4 @@ int guard(Operation operation) {
   return passage.code;
 }
 
-[[noreturn]] void fail_unwritten();
-
 }  // namespace minimpi

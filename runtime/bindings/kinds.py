@@ -13,6 +13,9 @@ class Kind:
     argument: str = "{0}"
     # The C++ class behind a handle.
     object_class: str = ""
+    # What it is to reports and tools: a Parameter::Sort of base/traits.hpp.
+    sort: str = "other"
+    is_callback: bool = False
 
     def type_in(self, is_large: bool) -> str:
         return (is_large and self.large_c_type) or self.c_type
@@ -20,26 +23,31 @@ class Kind:
 
 def handle(name: str, object_class: str) -> Kind:
     lookup = f"lookup<{object_class}>({{0}})"
-    return Kind(name, f"MPI_{name.capitalize()}", "", lookup, object_class)
+    return Kind(name, f"MPI_{name.capitalize()}", "", lookup, object_class, "handle")
+
+
+def number(name: str, c_type: str, large_c_type: str = "", argument: str = "{0}") -> Kind:
+    return Kind(name, c_type, large_c_type, argument, sort="number")
 
 
 KINDS = [
-    Kind("int", "int"),
+    number("int", "int"),
     Kind("logical", "int", argument="{0} != 0"),
-    Kind("index", "int"),  # Fortran counts it from 1.
-    Kind("rank", "int"),
-    Kind("tag", "int"),
+    number("index", "int"),  # Fortran counts it from 1.
+    Kind("rank", "int", sort="rank"),
+    Kind("root", "int", sort="rank"),
+    Kind("tag", "int", sort="tag"),
     Kind("length", "int"),  # Of the string result before it; the edge fills it in.
     Kind("double", "double"),
-    Kind("count", "int", "MPI_Count", 'not_negative<Count>({0}, "{0}")'),
-    Kind("number", "int", "MPI_Count"),  # A count that the operation checks itself.
-    Kind("unit", "int", "MPI_Aint"),
-    Kind("displacement", "MPI_Aint", "MPI_Count"),
-    Kind("aint", "MPI_Aint"),
-    Kind("offset", "MPI_Offset"),
-    Kind("large", "MPI_Count"),
-    Kind("buffer", "void*"),
-    Kind("const_buffer", "const void*"),
+    number("count", "int", "MPI_Count", 'not_negative<Count>({0}, "{0}")'),
+    number("number", "int", "MPI_Count"),  # A count that the operation checks itself.
+    number("unit", "int", "MPI_Aint"),
+    number("displacement", "MPI_Aint", "MPI_Count"),
+    number("aint", "MPI_Aint"),
+    number("offset", "MPI_Offset"),
+    number("large", "MPI_Count"),
+    Kind("buffer", "void*", sort="buffer"),
+    Kind("const_buffer", "const void*", sort="buffer"),
     Kind("address", "void*"),  # As a result it is really a void**.
     Kind("attribute", "void*"),  # The same, but Fortran sees an address-sized integer.
     Kind("old_attribute", "void*"),  # And here a default integer.
@@ -51,14 +59,15 @@ KINDS = [
     Kind("error_codes", "int"),
     Kind("status", "MPI_Status", argument='*not_null({0}, "{0}")'),
     Kind("keyval", "int", "", "lookup<Keyval>({0})", "Keyval"),
-    Kind("user_function", "MPI_User_function*", "MPI_User_function_c*"),
+    Kind("user_function", "MPI_User_function*", "MPI_User_function_c*", is_callback=True),
     Kind(
         "conversion_function",
         "MPI_Datarep_conversion_function*",
         "MPI_Datarep_conversion_function_c*",
+        is_callback=True,
     ),
     Kind("varargs", "..."),
-    Kind("info", "MPI_Info", "", "lookup_or_null<Info>({0})", "Info"),
+    Kind("info", "MPI_Info", "", "lookup_or_null<Info>({0})", "Info", "handle"),
     handle("comm", "Comm"),
     handle("datatype", "Datatype"),
     handle("errhandler", "Errhandler"),
@@ -94,7 +103,8 @@ USUAL_KINDS = {
         "message": "message",
         "offset": "offset",
         "op": "op",
-        "rank": "rank source dest root target_rank",
+        "rank": "rank source dest target_rank",
+        "root": "root",
         "request": "request array_of_requests",
         "session": "session",
         "status": "status array_of_statuses",
@@ -107,9 +117,21 @@ USUAL_KINDS = {
     for name in names.split()
 }
 
+CALLBACK_TYPES = {
+    f"MPI_{name}_function"
+    for name in (
+        *(f"{kind}_{act}_attr" for kind in ("Comm", "Type", "Win") for act in ("copy", "delete")),
+        *(f"{kind}_errhandler" for kind in ("Comm", "File", "Session", "Win")),
+        *(f"Grequest_{act}" for act in ("query", "free", "cancel")),
+        *(f"T_event_{name}" for name in ("cb", "free_cb", "dropped_cb")),
+        *("Copy", "Delete", "Datarep_extent"),
+    )
+}
+
 
 def kind_named(name: str) -> Kind:
     """A type from mpi.h is a kind too, and is passed on as it is."""
     if name.startswith("MPI_"):
-        return Kind(name, name + "*" if name.endswith("_function") else name)
+        is_callback = name in CALLBACK_TYPES
+        return Kind(name, name + "*" * is_callback, is_callback=is_callback)
     return {kind.name: kind for kind in KINDS}[name]

@@ -11,7 +11,7 @@
 #include "collective/order.hpp"
 #include "message/calls.hpp"
 #include "objects/attributes.hpp"
-#include "segment/crash.hpp"
+#include "process/preparation.hpp"
 #include "segment/errand.hpp"
 #include "tools/tools.hpp"
 

@@ -16,5 +16,3 @@ endforeach
 
 exports = files('exports.map')
 exports_path = meson.current_source_dir() / 'exports.map'
-
-run_target('unwritten', command: [generator, '--unwritten'])

@@ -1,104 +1,115 @@
 // A communicator's board: shared memory on which blocking barriers and reductions meet without
 // messages. They go in rounds, and no member leaves a round before all have entered it.
 //
-// To enter, a member posts a stamp on a line. Short data shares that line; longer data waits on a
-// stage. Odd and even rounds use different lines and stages, so a quick member never overwrites
-// what a slow one still reads. The ranks and the length choose who folds:
+// To enter, a member posts a stamp on a cache line of its own. Short data shares that line; longer
+// data waits on a stage. Odd and even rounds use different lines and stages, so a quick member
+// never overwrites what a slow one still reads. folds.hpp says what is done with the data.
 //
-//   two ranks                chunk by chunk, each folds the other's operand with its own
-//   few ranks, short data    everyone folds all operands: one hop between cores
-//   many ranks, short data   the last to arrive folds, and releases the others
-//   long data                chunk by chunk, each folds one slice of all stages
-//
-// The folder of a slice writes the result back into every stage. So each line of a stage has one
-// reader at a time, who also writes it; see Drain.
-//
-// Unlike stamps mean that the members' calls differ. Then the round is abandoned: every member gets
-// an error and closes the board for good, so nothing is posted over what another still reads.
+// A stamp names the round, the call and its length. So unlike stamps mean that the members' calls
+// differ. Then the round is abandoned: every member gets an error and closes the board for good, so
+// nothing is posted over what another still reads.
 #pragma once
 
 #include <optional>
 
-#include "collective/arguments.hpp"
-#include "segment/layout.hpp"
+#include "collective/order.hpp"
+#include "message/progress.hpp"
+#include "segment/bell.hpp"
 #include "segment/shared_block.hpp"
 
 namespace minimpi {
 
 class Board final : public Object {
  public:
-  /// Fits the second-level cache several times over.
+  /// The room on a stage. It fits the second-level cache several times over.
   static constexpr Count chunk = 131072;
+  /// Up to here, reading every member's line is quicker than a second hop through the last one.
+  static constexpr int most_members_for_everyone = 16;
 
-  /// Items of a predefined type, and what to do with them. With none, it is a barrier.
-  struct Task {
-    const std::byte* own = nullptr;
-    /// Only a task that is folded in slices may leave it null.
-    std::byte* result = nullptr;
-    Count bytes = 0;
-    Count count = 0;
-    Count extent = 1;
-    Kernel kernel = nullptr;
-    bool has_padding = false;
-  };
-
-  explicit Board(Comm& comm) : comm_(comm), rank_(comm.rank()), size_(comm.size()) {}
-
-  [[nodiscard]] bool is_open() const { return lines_ != nullptr; }
-  /// Collective. Opens the board once enough calls have shown that it pays.
-  void consider_opening(Count bytes);
-
-  void run(const Task& task);
-
- private:
   struct alignas(line_pair) Line {
     std::atomic<std::uint64_t> stamp;
     std::array<std::byte, cache_line - sizeof(std::uint64_t)> data;
   };
 
-  /// The part of a chunk that one member folds.
-  struct Slice {
-    Count first;
-    Count end;
-  };
+  explicit Board(Comm& comm) : comm_(comm), rank_(comm.rank()), size_(comm.size()) {}
 
-  void fold_by_everyone(const Task& task);
-  void fold_by_last(const Task& task);
-  void fold_in_pair(const Task& task, Count offset, Count bytes, Count count);
-  void fold_chunks_in_pair(const Task& task);
-  void fold_in_slices(const Task& task);
-  [[nodiscard]] Slice own_slice(Count chunk_bytes) const;
-  /// Of the chunk at `index`, which was staged for the round that is just over.
-  void fold_slice(const Task& task, Count index) const;
-  /// Folds what all members have posted in the round that is just over.
-  void fold_all(const Task& task, const std::byte* own, std::byte* out) const;
+  [[nodiscard]] int rank() const { return rank_; }
+  [[nodiscard]] int size() const { return size_; }
+  [[nodiscard]] bool is_open() const { return lines_ != nullptr; }
+  /// Collective. Opens the board once enough calls have shown that it pays.
+  void consider_opening(Count bytes);
 
-  /// Each enters the round, and returns when it is over. The last member runs `finish` first.
+  /// Makes the stamp of the current call.
+  [[gnu::always_inline]] void begin_call(Count bytes) {
+    const auto tag =
+        collective_tag(enrol_collective(comm_), Call::current().origin()) % stamped_tags;
+    stamp_ = static_cast<std::uint64_t>(tag) << tag_shift | static_cast<std::uint32_t>(bytes);
+  }
+
+  void begin_round() { stamp_ = ++round_ << round_shift | (stamp_ & call_mask); }
+  [[nodiscard]] std::uint64_t round() const { return round_; }
+
+  /// Each enters the round, and returns when it is over. In the first, every member looks at every
+  /// stamp. In the second, the last to arrive runs `finish`, and then releases the others.
   void meet_everyone();
   template <class Finish>
   void meet_last(Finish finish);
 
-  void begin_round();
-  [[nodiscard]] bool has_entered(int member) const;
-  template <class Done>
-  void wait_for_round(Done is_done) const;
-  void ring_all() const;
-
-  /// A member that has entered the round with another stamp than ours.
-  [[nodiscard]] std::optional<int> find_unlike() const;
-  [[noreturn]] void fail_mismatch();
-
-  /// Member `size_` stands for the result. In a pair, each posts on the line that it has just read,
+  /// Member size() stands for the result. In a pair, each posts on the line that it has just read,
   /// which is still in its cache.
   [[nodiscard]] Line& line(int member) const {
     return lines_[size_ == 2 ? (round_ + member) % 2 : 2 * member + round_ % 2];
+  }
+  [[nodiscard]] std::byte* stage(int member, std::uint64_t round) const {
+    return stages_ + (2 * member + round % 2) * stage_stride;
+  }
+  /// Where a member's data of that length lies in this round.
+  [[nodiscard]] std::byte* place(int member, Count bytes) const {
+    return bytes <= Count{sizeof(Line::data)} ? line(member).data.data() : stage(member, round_);
+  }
+
+  /// The rounds in which a pair has used the stages, which change hands as the lines do.
+  std::uint64_t pair_rounds = 0;
+
+ private:
+  /// Untouched pages end the prefetching that runs past a stage, and the odd lines keep the stages
+  /// in different cache sets.
+  static constexpr Count stage_stride = chunk + 8192 + 4 * line_pair;
+
+  // A stamp, from the top: the round, the low bits of the call's tag, the low bits of its length.
+  static constexpr int round_shift = 56;
+  static constexpr int tag_shift = 32;
+  static constexpr std::uint64_t call_mask = (std::uint64_t{1} << round_shift) - 1;
+  static constexpr int stamped_tags = 1 << (round_shift - tag_shift);
+  /// An outcome that ends every round.
+  static constexpr std::uint64_t abandoned = UINT64_MAX;
+
+  [[nodiscard]] bool has_entered(int member) const {
+    // Pairs with the release in meet_everyone() and meet_last().
+    return (line(member).stamp.load(std::memory_order_acquire) ^ stamp_) >> round_shift == 0;
   }
   /// The stamp of the result's line: the latest round that its last member has ended.
   [[nodiscard]] std::atomic<std::uint64_t>& outcome() const {
     return lines_[2 * size_ + round_ % 2].stamp;
   }
-  [[nodiscard]] std::byte* stage(int member, std::uint64_t round) const;
-  [[nodiscard]] std::byte* place(int member, Count bytes) const;
+
+  template <class Done>
+  void wait_for_round(Done is_done) const {
+    wait_until(is_done, [&](WaitReport& report) { explain(report); });
+  }
+
+  void ring_all() const {
+    full_fence();
+    for (int member = 0; member < size_; ++member) {
+      ring(job.mailbox_of(comm_.process_of(member)).bell);
+    }
+  }
+
+  // These are in board_reports.cpp.
+  void explain(WaitReport& report) const;
+  /// A member that has entered the round with another stamp than ours.
+  [[nodiscard]] std::optional<int> find_unlike() const;
+  [[noreturn]] void fail_mismatch();
 
   Comm& comm_;
   int rank_;
@@ -107,13 +118,46 @@ class Board final : public Object {
   std::byte* stages_ = nullptr;
   std::atomic<std::uint64_t>* arrivals_ = nullptr;
   std::uint64_t round_ = 0;
-  std::uint64_t pair_rounds_ = 0;
-  /// The round, the call and its length.
   std::uint64_t stamp_ = 0;
 
   /// The number of the collective that last tried to open it, on which all members agree.
   std::uint32_t tried_at_ = 0;
   std::optional<SharedBlock> block_;
 };
+
+inline void Board::meet_everyone() {
+  line(rank_).stamp.store(stamp_, std::memory_order_release);
+  for (int member = 0; member < size_; ++member) {
+    if (member != rank_) {
+      wait_for_round([&] { return has_entered(member); });
+      if (line(member).stamp.load(std::memory_order_relaxed) != stamp_) [[unlikely]] {
+        fail_mismatch();
+      }
+    }
+  }
+  // Nobody can go on before all have entered, so ringing can wait until then. By now the stamp has
+  // left, and the fence costs little.
+  ring_all();
+}
+
+template <class Finish>
+void Board::meet_last(Finish finish) {
+  line(rank_).stamp.store(stamp_, std::memory_order_release);
+  const bool is_last = arrivals_->fetch_add(1) % size_ + 1 == static_cast<std::uint64_t>(size_);
+  // Among few members, one with shorter data may sleep in meet_everyone(), and then none is last.
+  if ((is_last || size_ <= most_members_for_everyone) && find_unlike()) [[unlikely]] {
+    fail_mismatch();
+  }
+  if (!is_last) {
+    wait_for_round([&] { return outcome().load(std::memory_order_acquire) >= round_; });
+    if (outcome() == abandoned) [[unlikely]] {
+      fail_mismatch();
+    }
+    return;
+  }
+  finish();
+  outcome().store(round_, std::memory_order_release);
+  ring_all();
+}
 
 }  // namespace minimpi

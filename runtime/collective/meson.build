@@ -1,1 +1,10 @@
-runtime_sources += files('board.cpp', 'movement.cpp', 'order.cpp', 'plan.cpp', 'reductions.cpp')
+runtime_sources += files(
+  'blocking.cpp',
+  'board.cpp',
+  'board_reports.cpp',
+  'folds.cpp',
+  'movement.cpp',
+  'order.cpp',
+  'plan.cpp',
+  'reductions.cpp',
+)

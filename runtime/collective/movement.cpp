@@ -1,8 +1,8 @@
 // The collectives that only move data. In shared memory a message costs the same to any rank, so
 // most are flat: each piece goes straight from its owner to where it is wanted.
 #include "collective/calls.hpp"
-#include "collective/order.hpp"
 #include "objects/topology.hpp"
+#include "segment/policy.hpp"
 
 namespace minimpi {
 namespace {
@@ -148,7 +148,7 @@ Ref<Plan> allgather(const Data& out, const Pieces& in, Comm& comm) {
   Ref<Plan> plan = make<Plan>(comm);
   const bool is_in_place = out.is_in_place() && !comm.is_inter();
   const Buffer own = is_in_place ? in[comm.rank()] : out.checked();
-  if (comm.size() > most_for_flat_allgather && !comm.is_inter() && !is_checked()) {
+  if (comm.size() > most_for_flat_allgather && !comm.is_inter() && policy.repacks) {
     const Count total = total_bytes(in, comm.size());
     if (total <= comm.size() * longest_relayed_piece) {
       relay_allgather(*plan, own, in, total);
@@ -168,7 +168,7 @@ Ref<Plan> alltoall(const Pieces& out, const Pieces& in, Comm& comm) {
   const bool is_in_place = out.is_in_place() && !comm.is_inter();
   // Sparse exchanges are common, and both sides know which pairs have nothing to say.
   const auto is_needed = [&](const Buffer& piece) {
-    return piece.bytes() > 0 || in.are_alike() || is_checked();
+    return piece.bytes() > 0 || in.are_alike() || !policy.repacks;
   };
   for_each_other(comm, [&](int peer) {
     Buffer piece = is_in_place ? in[peer] : out[peer];
@@ -176,8 +176,8 @@ Ref<Plan> alltoall(const Pieces& out, const Pieces& in, Comm& comm) {
       return;
     }
     if (is_in_place) {
-      const Buffer kept = is_checked() ? plan->scratch(piece.count, *piece.type)
-                                       : plan->scratch(piece.bytes(), byte_type());
+      const Buffer kept = policy.repacks ? plan->scratch(piece.bytes(), byte_type())
+                                         : plan->scratch(piece.count, *piece.type);
       plan->copy(std::exchange(piece, kept), kept);
     }
     plan->send(peer, piece);

@@ -6,17 +6,15 @@
 namespace minimpi {
 namespace {
 
-constexpr int function_mask = (1 << function_bits) - 1;
-
 std::string describe_their_call(const Message& message) {
   const Packet& packet = message.packet;
-  return text(process_name(packet.sender), " called ", function_name(packet.tag & function_mask),
+  return text(process_name(packet.sender), " called ", function_name(function_of_tag(packet.tag)),
               " (", mark_site(packet.sender, packet.site), ")");
 }
 
 std::string describe_meeting(const Message& message, const Origin& ours) {
   return text(describe_their_call(message), " where ", process_name(job.process), " called ",
-              function_name(ours.signature), " (", mark_site(job.process, ours.site), ")");
+              function_name(ours.function), " (", mark_site(job.process, ours.site), ")");
 }
 
 template <class Test>
@@ -37,7 +35,7 @@ std::string describe_leftover(const Message& message, const Comm* comm) {
     return text(describe_their_call(message), ", but ", process_name(job.process),
                 " made no call that matches it");
   }
-  const bool is_same = function_number(ours->signature) == (tag & function_mask);
+  const bool is_same = function_number(ours->function) == (tag & function_mask);
   return describe_meeting(message, *ours) + (is_same ? ", with another root or other counts" : "");
 }
 
@@ -64,7 +62,7 @@ std::optional<std::string> find_mismatch(const Comm& comm, int tag, const Origin
 
 void explain_collective(WaitReport& report, const Comm& comm, std::uint32_t number,
                         const Origin& origin) {
-  report.in_collective(comm, number, function_name(origin.signature));
+  report.in_collective(comm, number, function_name(origin.function));
   if (const auto mismatch = find_mismatch(comm, collective_tag(number, origin), origin)) {
     // Another thread may keep a deadlock from ever being proved, but cannot mend this.
     if (job.record->is_thread_multiple) {

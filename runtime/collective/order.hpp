@@ -13,10 +13,7 @@
 namespace minimpi {
 
 constexpr int function_bits = 10;
-
-inline bool is_checked() {
-  return job.header->settings.check != CheckLevel::off;
-}
+constexpr int function_mask = (1 << function_bits) - 1;
 
 /// Returns the number of the current call on this communicator.
 inline std::uint32_t enrol_collective(Comm& comm) {
@@ -29,7 +26,11 @@ inline std::uint32_t enrol_collective(Comm& comm) {
 }
 
 inline int collective_tag(std::uint32_t number, const Origin& origin) {
-  return static_cast<int>((number << function_bits | function_number(origin.signature)) & INT_MAX);
+  return static_cast<int>((number << function_bits | function_number(origin.function)) & INT_MAX);
+}
+
+inline FunctionId function_of_tag(int tag) {
+  return function_numbered(tag & function_mask);
 }
 
 /// This rank's call with that tag's number, if it was one of the latest.

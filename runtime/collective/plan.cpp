@@ -2,6 +2,7 @@
 
 #include "collective/order.hpp"
 #include "message/calls.hpp"
+#include "segment/policy.hpp"
 
 namespace minimpi {
 
@@ -41,11 +42,11 @@ void Plan::copy(const Buffer& from, const Buffer& to) {
 }
 
 void Plan::keep_own(const Buffer& from, const Buffer& to) {
-  if (is_checked()) {  // As a message, it is compared like the other ranks' blocks.
+  if (policy.repacks) {
+    copy(from, to);
+  } else {
     receive(comm_.rank(), to);
     send(comm_.rank(), from);
-  } else {
-    copy(from, to);
   }
 }
 

@@ -32,10 +32,7 @@ Ref<Group> elect(const Group& side, const Ballot* first, int color) {
     }
   }
   std::ranges::stable_sort(members, {}, [&](int rank) { return first[rank].key; });
-  for (int& member : members) {
-    member = side.processes()[member];
-  }
-  return side.derive(std::move(members));
+  return group_incl(side, static_cast<int>(members.size()), members.data());
 }
 
 bool has_hint(const Info* info, const char* key, const char* value) {
@@ -52,7 +49,7 @@ int color_of_type(int split_type, const Info* info) {
         return job.record->world_start;
       }
       if (has_hint(info, "mpi_pset_name", "mpi://SELF")) {
-        return job.process;
+        return number_of(job.process);
       }
       [[fallthrough]];
     case MPI_COMM_TYPE_HW_GUIDED:
@@ -144,7 +141,8 @@ Ref<Comm> comm_create(Comm& comm, Group& group) {
     return comm_split(comm, MPI_UNDEFINED, 0);
   }
   // Members of an intracommunicator may pass different groups, if these do not overlap.
-  Ref<Comm> child = comm_split(comm, comm.is_inter() ? 0 : group.processes()[0], group.rank());
+  Ref<Comm> child =
+      comm_split(comm, comm.is_inter() ? 0 : number_of(group.processes()[0]), group.rank());
   if (child && child->group().processes() != group.processes()) {
     fail(MPI_ERR_GROUP, "not all members of the group passed that same group");
   }

@@ -1,7 +1,6 @@
 #include "construct/meeting.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "collective/calls.hpp"
 #include "construct/calls.hpp"
@@ -13,15 +12,14 @@ namespace {
 
 Comm& whole_job() {
   static Comm* const everyone = [] {
-    std::vector<int> processes(job.header->capacity);
-    std::iota(processes.begin(), processes.end(), 0);
-    return make<Comm>(make<Group>(std::move(processes)), context_of(FixedContext::bootstrap))
+    return make<Comm>(make<Group>(processes_from(process_at(0), job.header->capacity)),
+                      context_of(FixedContext::bootstrap))
         .detach();
   }();
   return *everyone;
 }
 
-Ref<Group> remote_group(const Group& local, std::vector<int> processes) {
+Ref<Group> remote_group(const Group& local, std::vector<ProcessIndex> processes) {
   Ref<Group> remote = local.derive(std::move(processes));
   if (group_intersection(local, *remote)->size() > 0) {
     fail(MPI_ERR_COMM, "the two groups of an intercommunicator must not overlap");
@@ -64,22 +62,28 @@ void check_string_tag(const std::string& tag) {
 
 }  // namespace
 
-Peer process_peer(int process, std::string_view topic) {
+Peer any_process_peer(std::string_view topic) {
   const auto tag = static_cast<int>(std::hash<std::string_view>{}(topic) % INT_MAX);
-  return Peer::on(whole_job(), Channel::internal, process, tag);
+  return Peer::on(whole_job(), Channel::internal, MPI_ANY_SOURCE, tag);
+}
+
+Peer process_peer(ProcessIndex process, std::string_view topic) {
+  Peer peer = any_process_peer(topic);
+  peer.rank = number_of(process);
+  return peer;
 }
 
 std::string Invitation::encode() const {
   std::string encoded(reinterpret_cast<const char*>(&context), sizeof(context));
   return encoded.append(reinterpret_cast<const char*>(processes.data()),
-                        processes.size() * sizeof(int));
+                        processes.size() * sizeof(ProcessIndex));
 }
 
 Invitation Invitation::decode(std::string_view encoded) {
   Invitation invitation;
   encoded.remove_prefix(
       encoded.copy(reinterpret_cast<char*>(&invitation.context), sizeof(Context)));
-  invitation.processes.resize(encoded.size() / sizeof(int));
+  invitation.processes.resize(encoded.size() / sizeof(ProcessIndex));
   encoded.copy(reinterpret_cast<char*>(invitation.processes.data()), encoded.size());
   return invitation;
 }
@@ -95,7 +99,7 @@ Invitation Invitation::receive(const Peer& peer) {
 }
 
 Invitation swap_invitations(const Group& local, const Peer& other_leader) {
-  static_assert(max_processes * sizeof(int) < eager_limit, "both leaders send first");
+  static_assert(max_processes * sizeof(ProcessIndex) < eager_limit, "both leaders send first");
   const Invitation ours{take_contexts(), local.processes()};
   ours.send(other_leader);
   Invitation theirs = Invitation::receive(other_leader);

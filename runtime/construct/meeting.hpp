@@ -10,12 +10,14 @@
 namespace minimpi {
 
 /// Any process of the job, for the messages that are about `topic`.
-Peer process_peer(int process, std::string_view topic);
+Peer process_peer(ProcessIndex process, std::string_view topic);
+/// Receives from whichever sends. The source in the status is the number of its ProcessIndex.
+Peer any_process_peer(std::string_view topic);
 
 /// A context, and the processes that it leads to.
 struct Invitation {
   Context context = 0;
-  std::vector<int> processes;
+  std::vector<ProcessIndex> processes;
 
   [[nodiscard]] std::string encode() const;
   static Invitation decode(std::string_view encoded);

@@ -25,7 +25,7 @@ std::uint64_t job_identity() {
 /// Unique in the job, and starts with the process.
 std::string new_ticket() {
   static std::uint64_t tickets = 0;
-  return text(job.process, ":", tickets++);
+  return text(number_of(job.process), ":", tickets++);
 }
 
 void check_open(const Registry& registry, const std::string& port) {
@@ -59,11 +59,11 @@ Invitation answer_call(const std::string& port, const Group& local) {
     std::optional<std::string> caller = registry.find("call " + port);
     if (caller) {
       registry.erase("call " + port, *caller);
-      registry.add("answer " + *caller, text(job.process));
+      registry.add("answer " + *caller, text(number_of(job.process)));
     }
     return caller;
   });
-  return swap_invitations(local, process_peer(std::stoi(ticket), "call " + ticket));
+  return swap_invitations(local, process_peer(process_at(std::stoi(ticket)), "call " + ticket));
 }
 
 Invitation make_call(const std::string& port, const Group& local) {
@@ -79,7 +79,7 @@ Invitation make_call(const std::string& port, const Group& local) {
     }
     return acceptor;
   });
-  return swap_invitations(local, process_peer(std::stoi(answer), "call " + ticket));
+  return swap_invitations(local, process_peer(process_at(std::stoi(answer)), "call " + ticket));
 }
 
 template <class Meet>
@@ -129,7 +129,9 @@ Ref<Comm> comm_join(int socket) {
   }
   Comm& self = lookup<Comm>(MPI_COMM_SELF);
   return accept_together(
-      self, 0, swap_invitations(self.group(), process_peer(static_cast<int>(theirs[1]), "join")));
+      self, 0,
+      swap_invitations(self.group(),
+                       process_peer(process_at(static_cast<int>(theirs[1])), "join")));
 }
 
 void publish_name(const std::string& service, const Info* /*info*/, const std::string& port) {

@@ -43,10 +43,8 @@ Registry::Registry() {
 Registry::~Registry() {
   shared().version += is_changed_ ? 1 : 0;
   shared().is_locked = false;
-  for (int process = 0;
-       is_changed_ && process < job.header->capacity && job.segment->record(process).world_size > 0;
-       ++process) {
-    ring(job.mailboxes[process].bell);
+  for (int number = is_changed_ ? job.processes_started() : 0; number-- > 0;) {
+    ring(job.mailbox_of(process_at(number)).bell);
   }
 }
 

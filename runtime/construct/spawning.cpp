@@ -3,8 +3,8 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/split.hpp>
 #include <filesystem>
-#include <numeric>
 
 #include "collective/calls.hpp"
 #include "construct/calls.hpp"
@@ -27,14 +27,14 @@ void check_local_host(const std::string& host) {
 }
 
 /// `directories` is a list with colons between.
-std::string find_in(std::string_view directories, const std::string& command) {
-  while (!directories.empty()) {
-    const std::string_view directory = directories.substr(0, directories.find(':'));
+std::string find_in(const std::string& directories, const std::string& command) {
+  std::vector<std::string> each;
+  for (const auto& directory :
+       boost::split(each, directories, [](char sign) { return sign == ':'; })) {
     const std::filesystem::path path = std::filesystem::path(directory) / command;
     if (access(path.c_str(), X_OK) == 0) {
       return std::filesystem::absolute(path);
     }
-    directories.remove_prefix(std::min(directories.size(), directory.size() + 1));
   }
   return command;
 }
@@ -61,10 +61,10 @@ Program describe_program(const char* command, char** arguments, int count, MPI_I
 }
 
 Invitation start_children(std::vector<Program> programs, int total, const Group& parents) {
-  Invitation children{take_contexts(), std::vector<int>(total)};
-  std::iota(children.processes.begin(), children.processes.end(),
-            spawn_world({std::move(programs), text(job.process)}));
-  for (const int child : children.processes) {
+  const Context context = take_contexts();
+  const int first = spawn_world({std::move(programs), text(number_of(job.process))});
+  Invitation children{context, processes_from(process_at(first), total)};
+  for (const ProcessIndex child : children.processes) {
     Invitation{children.context, parents.processes()}.send(process_peer(child, "parents"));
   }
   return children;
@@ -120,7 +120,8 @@ MPI_Comm comm_get_parent() {
   static std::optional<MPI_Comm> handle;
   const std::string greeting(job.record->greeting.view());
   if (!handle && !greeting.empty()) {
-    Invitation parents = Invitation::receive(process_peer(std::stoi(greeting), "parents"));
+    Invitation parents =
+        Invitation::receive(process_peer(process_at(std::stoi(greeting)), "parents"));
     const Ref<Comm> parent = make<Comm>(make<Group>(world_processes()), parents.context,
                                         make<Group>(std::move(parents.processes)));
     parent->name = "MPI_COMM_PARENT";

@@ -39,15 +39,15 @@ void Access::place_at(Count offset) {
 }
 
 void Access::run() {
-  std::optional<Descriptor::Lock> lock;
+  std::optional<SystemFile::Lock> lock;
   if (file_.is_atomic) {
-    lock.emplace(file_.descriptor, way_ == Way::write);
+    lock.emplace(file_.system_file, way_ == Way::write);
   }
   if (way_ == Way::write) {
-    write_region(file_.descriptor, region_, stream_);
+    write_region(file_.system_file, region_, stream_);
     return;
   }
-  bytes_moved_ = read_region(file_.descriptor, region_, stream_);
+  bytes_moved_ = read_region(file_.system_file, region_, stream_);
   lock.reset();
   if (view_.representation != nullptr) {
     bytes_moved_ = view_.representation->decode(std::span(stream_.base, bytes_moved_), data_);

@@ -31,7 +31,7 @@ void fill_stage(Stage& stage, Count offset, const Access& access, Count first, C
   }
 }
 
-void write_marked(const Descriptor& file, const Stage& stage, Count offset, Count length) {
+void write_marked(const SystemFile& file, const Stage& stage, Count offset, Count length) {
   const auto next = [&](int mark, Count from) {
     const void* found = std::memchr(stage.marks.data() + from, mark, length - from);
     return found != nullptr ? static_cast<const std::byte*>(found) - stage.marks.data() : length;
@@ -136,7 +136,7 @@ class CollectiveAccess final : public Request {
 
   void empty_stage(Count offset, Count end) {
     if (file_.comm->rank() == 0 && end > offset) {
-      agreement_.attempt([&] { write_marked(file_.descriptor, stage(), offset, end - offset); });
+      agreement_.attempt([&] { write_marked(file_.system_file, stage(), offset, end - offset); });
       std::fill_n(stage().marks.begin(), end - offset, std::byte{0});
     }
   }

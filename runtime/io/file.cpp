@@ -84,7 +84,7 @@ Count sought(const File& file, Count current, Count offset, int whence) {
   if (whence == MPI_SEEK_CUR) {
     offset = checked_sum(offset, current);
   } else if (whence == MPI_SEEK_END) {
-    offset = checked_sum(offset, file.view.end_offset(file.descriptor.size()));
+    offset = checked_sum(offset, file.view.end_offset(file.system_file.size()));
   } else if (whence != MPI_SEEK_SET) {
     fail(MPI_ERR_ARG, "whence is ", whence,
          "; it must be MPI_SEEK_SET, MPI_SEEK_CUR or MPI_SEEK_END");
@@ -132,7 +132,7 @@ void File::check_seekable() const {
 
 void File::check_no_split() const {
   if (split) {
-    fail(MPI_ERR_IO, function_name(split->origin.signature), " on this file has not ended");
+    fail(MPI_ERR_IO, function_name(split->origin.function), " on this file has not ended");
   }
 }
 
@@ -141,14 +141,14 @@ Ref<File> file_open(Comm& comm, const std::string& name, int mode, const Info* i
   file->hints.update(hints_of(info));
   change_once(*file, mode, "amode", [&] {
     check_file_mode(mode);
-    file->descriptor.open(file->path, access_flags(mode) | creation_flags(mode),
-                          permissions_in(hints_of(info)));
-    file->shared().pointer = (mode & MPI_MODE_APPEND) != 0 ? file->descriptor.size() : 0;
+    file->system_file.open(file->path, access_flags(mode) | creation_flags(mode),
+                           permissions_in(hints_of(info)));
+    file->shared().pointer = (mode & MPI_MODE_APPEND) != 0 ? file->system_file.size() : 0;
   });
   together(*file->comm, [&] {
     file->pointer = file->shared().pointer;
     if (comm.rank() != 0) {
-      file->descriptor.open(file->path, access_flags(mode), 0);
+      file->system_file.open(file->path, access_flags(mode), 0);
     }
   });
   return file;
@@ -160,7 +160,7 @@ void file_close(MPI_File& handle) {
   // Whatever goes wrong now, the file is closed.
   free_handle<File>(handle);
   try {
-    together(*file->comm, [&] { file->descriptor.close(); });
+    together(*file->comm, [&] { file->system_file.close(); });
     if ((file->mode & MPI_MODE_DELETE_ON_CLOSE) != 0) {
       change_once(*file, file->mode, "amode", [&] { remove_file(file->path); });
     }
@@ -177,7 +177,7 @@ void file_set_size(File& file, Count size) {
   change_once(file, size, "the size", [&] {
     file.check_seekable();
     file.check_writable();
-    file.descriptor.resize(not_negative(size, "the size", MPI_ERR_ARG));
+    file.system_file.resize(not_negative(size, "the size", MPI_ERR_ARG));
   });
 }
 
@@ -185,12 +185,12 @@ void file_preallocate(File& file, Count size) {
   change_once(file, size, "the size", [&] {
     file.check_seekable();
     file.check_writable();
-    file.descriptor.preallocate(not_negative(size, "the size", MPI_ERR_ARG));
+    file.system_file.preallocate(not_negative(size, "the size", MPI_ERR_ARG));
   });
 }
 
 Count file_get_size(const File& file) {
-  return file.descriptor.size();
+  return file.system_file.size();
 }
 
 Ref<Group> file_get_group(const File& file) {
@@ -225,7 +225,7 @@ bool file_get_atomicity(const File& file) {
 
 void file_sync(File& file) {
   file.check_no_split();
-  together(*file.comm, [&] { file.descriptor.sync(); });
+  together(*file.comm, [&] { file.system_file.sync(); });
 }
 
 void file_set_view(File& file, Count displacement, Datatype& etype, Datatype& filetype,

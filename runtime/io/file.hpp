@@ -5,7 +5,7 @@
 #include <optional>
 #include <tuple>
 
-#include "io/descriptor.hpp"
+#include "io/system_file.hpp"
 #include "io/view.hpp"
 #include "message/request.hpp"
 #include "objects/comm.hpp"
@@ -49,7 +49,7 @@ class File : public Scope {
   std::string path;
   int mode;
   Hints hints;
-  Descriptor descriptor;
+  SystemFile system_file;
   View view;
   /// The individual pointer. Both pointers count etypes.
   Count pointer = 0;

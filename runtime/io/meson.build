@@ -3,9 +3,9 @@ runtime_sources += files(
   'agreement.cpp',
   'calls.cpp',
   'collective_access.cpp',
-  'descriptor.cpp',
   'file.cpp',
   'representation.cpp',
+  'system_file.cpp',
   'transfer.cpp',
   'view.cpp',
 )

@@ -16,7 +16,7 @@ constexpr Count mapped_bytes_per_write = 1024;
 /// Reads runs that lie close together with one call, and picks them out.
 class Sieve {
  public:
-  explicit Sieve(const Descriptor& file) : file_(file) {}
+  explicit Sieve(const SystemFile& file) : file_(file) {}
 
   /// Returns how many of those bytes of the region the file has.
   Count read(const Region& region, Count first, Count length, std::byte* out) {
@@ -69,7 +69,7 @@ class Sieve {
     is_at_end_ = present < run.length;
   }
 
-  const Descriptor& file_;
+  const SystemFile& file_;
   std::vector<Run> runs_;
   std::vector<std::byte> span_;
   std::byte* next_ = nullptr;
@@ -78,7 +78,7 @@ class Sieve {
 
 }  // namespace
 
-Count read_region(const Descriptor& file, const Region& region, const Buffer& data) {
+Count read_region(const SystemFile& file, const Region& region, const Buffer& data) {
   Sieve sieve(file);
   if (std::byte* memory = data.dense()) {
     return sieve.read(region, 0, region.length, memory);
@@ -95,7 +95,7 @@ Count read_region(const Descriptor& file, const Region& region, const Buffer& da
   return done;
 }
 
-void write_region(const Descriptor& file, const Region& region, const Buffer& data) {
+void write_region(const SystemFile& file, const Region& region, const Buffer& data) {
   const auto write_piece = [&](Count first, Count bytes, std::byte* next) {
     const Count runs = region.is_ascending ? bytes / region.run_length : 0;
     const Bounds stretch = runs > 0 ? region.stretch_of(first, bytes) : Bounds{};
@@ -112,7 +112,7 @@ void write_region(const Descriptor& file, const Region& region, const Buffer& da
   }
 }
 
-RunWriter::RunWriter(const Descriptor& file, Bounds stretch, Count runs, std::byte last_byte)
+RunWriter::RunWriter(const SystemFile& file, Bounds stretch, Count runs, std::byte last_byte)
     : file_(file), start_(stretch.lower) {
   const Count length = stretch.upper - stretch.lower;
   if (runs > writes_per_mapping + length / mapped_bytes_per_write) {

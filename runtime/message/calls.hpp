@@ -7,9 +7,6 @@
 
 namespace minimpi {
 
-/// A ready send goes as a standard one does.
-enum class SendMode : std::uint8_t { standard, synchronous, ready, buffered };
-
 /// Most short messages leave at once, and need no request.
 [[gnu::always_inline]] inline bool try_send_now(const Buffer& buffer, const Peer& peer) {
   return !is_observed() && !peer.is_null() &&

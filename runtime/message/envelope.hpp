@@ -10,7 +10,7 @@ namespace minimpi {
 /// In a receive, the source and the tag may be wildcards.
 struct Envelope {
   /// The context, above 16 bits of source.
-  std::uint64_t route = 0;
+  std::uint64_t context_source = 0;
   int tag = 0;
 
   static constexpr int source_bits = 16;
@@ -20,14 +20,15 @@ struct Envelope {
     return {context << source_bits | static_cast<std::uint16_t>(source), tag};
   }
 
-  [[nodiscard]] Context context() const { return route >> source_bits; }
-  [[nodiscard]] int source() const { return static_cast<std::int16_t>(route); }
+  [[nodiscard]] Context context() const { return context_source >> source_bits; }
+  [[nodiscard]] int source() const { return static_cast<std::int16_t>(context_source); }
 
-  [[nodiscard]] Envelope with_any_source() const { return {route | any_source, tag}; }
-  [[nodiscard]] Envelope with_any_tag() const { return {route, MPI_ANY_TAG}; }
+  [[nodiscard]] Envelope with_any_source() const { return {context_source | any_source, tag}; }
+  [[nodiscard]] Envelope with_any_tag() const { return {context_source, MPI_ANY_TAG}; }
 
   [[nodiscard]] bool accepts(const Envelope& message) const {
-    return (route == message.route || route == message.with_any_source().route) &&
+    return (context_source == message.context_source ||
+            context_source == message.with_any_source().context_source) &&
            (tag == message.tag || tag == MPI_ANY_TAG);
   }
 

@@ -81,7 +81,7 @@ class MatchQueue {
   struct Hash {
     std::size_t operator()(const Envelope& envelope) const {
       constexpr std::uint64_t odd_spreader = 0x9e3779b97f4a7c15;
-      return envelope.route * odd_spreader + static_cast<std::uint32_t>(envelope.tag);
+      return envelope.context_source * odd_spreader + static_cast<std::uint32_t>(envelope.tag);
     }
   };
 

@@ -24,10 +24,11 @@ class Observer {
   Observer& operator=(const Observer&) = delete;
   virtual ~Observer() = default;
 
-  /// MPI_Init or MPI_Session_init is done; the last of them is no longer in force.
+  /// MPI_Init or MPI_Session_init has started MPI.
   virtual void on_start() {}
+  /// MPI is ending: the world and every session have been finalized.
   virtual void on_stop() {}
-  /// Every observer has heard on_stop().
+  /// Follows on_stop() of all observers, for one that has to act last.
   virtual void on_stopped() {}
 
   /// A call of the program begins, or ends with an error code.
@@ -36,8 +37,9 @@ class Observer {
 
   /// The current call cannot go on yet.
   virtual void on_wait() {}
-  /// It has turned its bell drowsy and found no work; and later, the bell was rung.
+  /// The process has found no work, and is about to sleep.
   virtual void on_sleep() {}
+  /// Its bell has been rung.
   virtual void on_wake() {}
   /// The standard allows any of several outcomes here. `chosen` starts as 0.
   virtual void on_choice(int /*options*/, int& /*chosen*/) {}
@@ -54,6 +56,7 @@ class Observer {
   virtual void on_conclude(Request& /*request*/) {}
   /// The program frees a request that it has not seen complete.
   virtual void on_abandon(Request& /*request*/) {}
+  /// A send has waited long enough to be listed in a report, to which the observer may add a hint.
   virtual void on_stuck_send(const Send& /*send*/, WaitReport& /*report*/) {}
   /// The current call is the communicator's collective with this number.
   virtual void on_collective(Comm& /*comm*/, std::uint32_t /*number*/) {}
@@ -64,6 +67,7 @@ class Observer {
   virtual void on_accesses_complete(Window& /*window*/, int /*rank*/) {}
   /// A fence or MPI_Win_wait has seen all accesses to this process's memory complete.
   virtual void on_exposure_end(Window& /*window*/) {}
+  virtual void on_window_free(Window& /*window*/) {}
 
   /// Every process has entered MPI_Finalize, and all that they sent has arrived.
   virtual void on_finalize() {}
@@ -84,7 +88,7 @@ template <class Hook, class... Arguments>
   }
 }
 
-/// 0, unless a seed picks another number below `options`.
+/// 0, unless an observer picks another number below `options`.
 inline int choose(int options) {
   int chosen = 0;
   if (is_observed()) [[unlikely]] {

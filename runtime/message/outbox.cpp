@@ -13,8 +13,8 @@ std::uint64_t slots_for(Count cell_bytes) {
   return cell_classes[cell_class_for(cell_bytes)].slots;
 }
 
-Claim claim_or_ask(int process, std::uint64_t slots) {
-  Mailbox& mailbox = job.mailboxes[process];
+Claim claim_or_ask(ProcessIndex process, std::uint64_t slots) {
+  Mailbox& mailbox = job.mailbox_of(process);
   if (const Claim claim(mailbox, slots); claim) {
     return claim;
   }
@@ -39,13 +39,13 @@ Outbox::Outbox() {
   }
 }
 
-bool Outbox::try_send_in_cell(int process, const Envelope& envelope, const Buffer& buffer,
+bool Outbox::try_send_in_cell(ProcessIndex process, const Envelope& envelope, const Buffer& buffer,
                               Site site) {
   const Count bytes = buffer.bytes();
   if (bytes > large_cell || backlog_.contains(process)) {
     return false;
   }
-  const Claim claim(job.mailboxes[process], slots_for(bytes));
+  const Claim claim(job.mailbox_of(process), slots_for(bytes));
   if (!claim) {
     return false;
   }
@@ -59,14 +59,14 @@ bool Outbox::try_send_in_cell(int process, const Envelope& envelope, const Buffe
   return true;
 }
 
-void Outbox::post(int process, Outgoing outgoing) {
-  outgoing.packet.sender = static_cast<std::uint16_t>(job.process);
+void Outbox::post(ProcessIndex process, Outgoing outgoing) {
+  outgoing.packet.sender = job.process;
   if (backlog_.contains(process) || !emit(process, outgoing)) {
     backlog_[process].push_back(std::move(outgoing));
   }
 }
 
-void Outbox::post_words(int process, PacketKind kind, std::string words) {
+void Outbox::post_words(ProcessIndex process, PacketKind kind, std::string words) {
   Packet packet{};
   packet.kind = kind;
   const Count bytes = std::ssize(words);
@@ -85,17 +85,17 @@ bool Outbox::flush() {
   return packets_emitted_ != before;
 }
 
-Belt& Outbox::belt_of(int process) {
-  Belt& belt = job.header->belts[process];
-  if (!has_used_belt_[process]) {
-    has_used_belt_[process] = true;
+Belt& Outbox::belt_of(ProcessIndex process) {
+  Belt& belt = job.header->belts[number_of(process)];
+  if (!has_used_belt_[number_of(process)]) {
+    has_used_belt_[number_of(process)] = true;
     // One call costs a fraction of a fault for each page. Before Linux 5.14 it does nothing.
     madvise(&belt, sizeof belt, MADV_POPULATE_READ);
   }
   return belt;
 }
 
-bool Outbox::emit(int process, Outgoing& outgoing) {
+bool Outbox::emit(ProcessIndex process, Outgoing& outgoing) {
   Packet& packet = outgoing.packet;
   do {
     const bool is_on_belt = packet.kind == PacketKind::piece;

@@ -8,6 +8,7 @@
 #include <map>
 #include <utility>
 
+#include "base/copy.hpp"
 #include "datatype/buffer.hpp"
 #include "message/packet.hpp"
 #include "segment/inbox.hpp"
@@ -15,32 +16,7 @@
 
 namespace minimpi {
 
-/// Copies up to 32 bytes in a few instructions, where a call to memcpy would cost more.
-inline void copy_tiny(std::byte* to, const std::byte* from, Count bytes) {
-  const auto both_ends = [&]<Count Width>() {
-    std::memcpy(to, from, Width);
-    std::memcpy(to + bytes - Width, from + bytes - Width, Width);
-  };
-  if (bytes > 16) {
-    both_ends.operator()<16>();
-  } else if (bytes >= 8) {
-    both_ends.operator()<8>();
-  } else if (bytes >= 4) {
-    both_ends.operator()<4>();
-  } else if (bytes > 0) {
-    to[0] = from[0];
-    to[bytes / 2] = from[bytes / 2];
-    to[bytes - 1] = from[bytes - 1];
-  }
-}
-
-[[gnu::always_inline]] inline void copy_bytes(std::byte* to, const std::byte* from, Count bytes) {
-  if (bytes <= tiny_limit) {
-    copy_tiny(to, from, bytes);
-  } else {
-    std::memmove(to, from, bytes);
-  }
-}
+static_assert(tiny_limit <= longest_tiny_copy);
 
 /// A packet, and the part of a send's data that goes with it or after it.
 struct Outgoing {
@@ -57,14 +33,14 @@ class Outbox {
   Outbox();
 
   /// The short way, for a whole message in one packet. False if it has to take the long one.
-  [[gnu::always_inline]] bool try_send(int process, const Envelope& envelope, const Buffer& buffer,
-                                       Site site) {
+  [[gnu::always_inline]] bool try_send(ProcessIndex process, const Envelope& envelope,
+                                       const Buffer& buffer, Site site) {
     const Count bytes = buffer.bytes();
     const std::byte* data = buffer.dense();
     if (bytes > tiny_limit || (data == nullptr && bytes > 0) || !backlog_.empty()) {
       return try_send_in_cell(process, envelope, buffer, site);
     }
-    const Claim claim(job.mailboxes[process], 1);
+    const Claim claim(job.mailbox_of(process), 1);
     if (!claim) [[unlikely]] {
       return false;
     }
@@ -76,10 +52,10 @@ class Outbox {
   }
 
   /// Calls Send::account for the data once it has left.
-  void post(int process, Outgoing outgoing);
+  void post(ProcessIndex process, Outgoing outgoing);
 
   /// An annotation or a remark, which must fit one cell.
-  void post_words(int process, PacketKind kind, std::string words);
+  void post_words(ProcessIndex process, PacketKind kind, std::string words);
 
   [[nodiscard]] bool has_backlog() const { return !backlog_.empty(); }
   /// Whether anything left.
@@ -92,9 +68,9 @@ class Outbox {
                                Site site) {
     auto& packet = *reinterpret_cast<Packet*>(claim.packet());
     packet.kind = kind;
-    packet.sender = static_cast<std::uint16_t>(job.process);
+    packet.sender = job.process;
     packet.tag = envelope.tag;
-    packet.route = envelope.route;
+    packet.context_source = envelope.context_source;
     packet.site = site;
     return packet;
   }
@@ -107,12 +83,13 @@ class Outbox {
     }
   }
 
-  bool try_send_in_cell(int process, const Envelope& envelope, const Buffer& buffer, Site site);
-  Belt& belt_of(int process);
+  bool try_send_in_cell(ProcessIndex process, const Envelope& envelope, const Buffer& buffer,
+                        Site site);
+  Belt& belt_of(ProcessIndex process);
   /// Whether all of it left.
-  bool emit(int process, Outgoing& outgoing);
+  bool emit(ProcessIndex process, Outgoing& outgoing);
 
-  std::map<int, std::deque<Outgoing>> backlog_;
+  std::map<ProcessIndex, std::deque<Outgoing>> backlog_;
   std::array<CellCache, cell_classes.size()> cells_;
   std::bitset<max_processes> has_used_belt_;
   std::uint64_t packets_emitted_ = 0;

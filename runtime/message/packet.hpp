@@ -61,10 +61,10 @@ struct Packet {
     /// In an offer.
     Sender meanwhile;
   };
-  std::uint16_t sender;
+  ProcessIndex sender;
   int tag;
   union {
-    std::uint64_t route;
+    std::uint64_t context_source;
     Receive* receive;
   };
   union {
@@ -89,7 +89,7 @@ struct Packet {
     Details details;
   };
 
-  [[nodiscard]] Envelope envelope() const { return {route, tag}; }
+  [[nodiscard]] Envelope envelope() const { return {context_source, tag}; }
   [[nodiscard]] Count message_bytes() const {
     return kind == PacketKind::tiny ? tiny_bytes : details.bytes;
   }

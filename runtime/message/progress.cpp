@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "segment/errand.hpp"
+#include "segment/policy.hpp"
 
 namespace minimpi {
 namespace {
@@ -95,7 +96,7 @@ void sleep_unless(const Condition& is_done, const Explanation& explain) {
 }
 
 void give_way() {
-  const PollPace pace = job.header->settings.is_seeded ? PollPace::unknown : note_vain_poll();
+  const PollPace pace = policy.runs_beside_others ? note_vain_poll() : PollPace::unknown;
   if (pace == PollPace::working && is_crowded()) {
     yield_core();  // What it polls for may need this core.
   } else if (pace == PollPace::idle && !yield_core()) {

@@ -11,9 +11,9 @@ namespace minimpi {
 namespace {
 
 /// A program often waits for its sends right after starting them.
-bool turns_out_to_stay(int sender) {
+bool turns_out_to_stay(ProcessIndex sender) {
   constexpr int spins = 64;  // About 1 us; the shortest attached message takes ten.
-  const std::atomic<bool>& stays = job.mailboxes[sender].awaits_its_offers;
+  const std::atomic<bool>& stays = job.mailbox_of(sender).awaits_its_offers;
   for (int spin = 0; spin < spins && !stays && !is_crowded(); ++spin) {
     relax();
   }

@@ -27,7 +27,7 @@ void Request::throw_error() {
 }
 
 std::string Request::describe() const {
-  return text(function_name(origin.signature), "(",
+  return text(function_name(origin.function), "(",
               scope_ ? describe_object(*scope_, scope_->scope_kind()) : "", ")");
 }
 

@@ -9,7 +9,7 @@ namespace minimpi {
 Packet Send::heading(PacketKind packet_kind) const {
   Packet packet{};
   packet.kind = packet_kind;
-  packet.route = peer().outgoing().route;
+  packet.context_source = peer().outgoing().context_source;
   packet.tag = peer().tag;
   packet.site = origin.site;
   packet.details = {buffer().bytes(), nullptr, nullptr, 0, 0};
@@ -34,7 +34,7 @@ void Send::begin() {
   if (is_observed()) [[unlikely]] {
     notify(&Observer::on_send, *this);
   }
-  const int process = peer().process();
+  const ProcessIndex process = peer().process();
   unaccounted_ = buffer().bytes();
   if (is_synchronous || unaccounted_ > eager_limit) {
     set_offered(true);

@@ -13,9 +13,10 @@ class Send final : public Transfer, public Pooled<Send> {
 
   /// Completes only once a receive has matched it.
   bool is_synchronous = false;
+  /// What this process does until the send is complete, which decides the route of long data.
   Sender meanwhile = Sender::free;
 
-  /// So many more bytes no longer need the buffer. May finish the send.
+  /// Notes that this many more bytes have left the buffer. Finishes the send after the last.
   void account(Count bytes) {
     unaccounted_ -= bytes;
     if (unaccounted_ == 0) {
@@ -27,7 +28,7 @@ class Send final : public Transfer, public Pooled<Send> {
   void answer(const Packet& packet);
 
   [[nodiscard]] bool is_offered() const { return is_offered_; }
-  /// How many sends are.
+  /// The sends of this process that have made an offer, and have had no answer yet.
   static inline int offered_count = 0;
 
   void cancel() override;

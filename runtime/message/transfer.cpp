@@ -5,15 +5,14 @@
 
 #include "message/wait_report.hpp"
 #include "segment/job.hpp"
-#include "segment/segment.hpp"
+#include "segment/policy.hpp"
 
 namespace minimpi {
 namespace {
 
 bool& is_attach_possible() {
   static bool is_possible = [] {
-    // A seed must give the same execution on a machine that denies it.
-    if (std::getenv("MINIMPI_NO_ATTACH") != nullptr || job.header->settings.is_seeded) {
+    if (std::getenv("MINIMPI_NO_ATTACH") != nullptr || !policy.attaches) {
       return false;
     }
     // Valgrind cannot see what another process writes, and would call it uninitialised.
@@ -47,16 +46,14 @@ void Peer::explain_awaited(WaitReport& report) const {
 }
 
 std::string Transfer::describe_with(const char* rank_name) const {
-  return text(function_name(origin.signature), "(count=", buffer_.count, ", ",
-              describe_type(*type_), ", ", rank_name, "=", describe_rank(peer_.rank),
-              ", tag=", describe_tag(peer_.tag), ", ", peer_.comm->describe(), ")");
+  return text(function_name(origin.function), "(count=", buffer_.count, ", ", describe_type(*type_),
+              ", ", rank_name, "=", describe_rank(peer_.rank), ", tag=", describe_tag(peer_.tag),
+              ", ", peer_.comm->describe(), ")");
 }
 
 Scratch packed_copy(const Buffer& buffer) {
-  // Only the checker looks at signatures, so only it pays for keeping the gaps.
-  const bool keeps_type = job.header->settings.check != CheckLevel::off;
   Scratch kept =
-      keeps_type ? Scratch(buffer.count, *buffer.type) : Scratch(buffer.bytes(), byte_type());
+      policy.repacks ? Scratch(buffer.bytes(), byte_type()) : Scratch(buffer.count, *buffer.type);
   copy(buffer, kept.buffer());
   return kept;
 }
@@ -65,18 +62,18 @@ bool may_attach() {
   return is_attach_possible();
 }
 
-bool read_attached(int process, const std::byte* theirs, std::byte* ours, Count bytes) {
+bool read_attached(ProcessIndex process, const std::byte* theirs, std::byte* ours, Count bytes) {
   if (process == job.process) {
     std::memmove(ours, theirs, bytes);
     return true;
   }
   return is_attach_possible() =
-             may_attach() && read_process(job.segment->record(process).pid, theirs, ours, bytes);
+             may_attach() && read_process(job.record_of(process).pid, theirs, ours, bytes);
 }
 
-bool write_attached(int process, std::byte* theirs, const std::byte* ours, Count bytes) {
+bool write_attached(ProcessIndex process, std::byte* theirs, const std::byte* ours, Count bytes) {
   return is_attach_possible() =
-             may_attach() && write_process(job.segment->record(process).pid, theirs, ours, bytes);
+             may_attach() && write_process(job.record_of(process).pid, theirs, ours, bytes);
 }
 
 }  // namespace minimpi

@@ -40,7 +40,7 @@ struct Peer {
   }
 
   [[nodiscard]] bool is_null() const { return rank == MPI_PROC_NULL; }
-  [[nodiscard]] int process() const { return comm->process_of(rank); }
+  [[nodiscard]] ProcessIndex process() const { return comm->process_of(rank); }
   [[nodiscard]] Envelope outgoing() const { return Envelope::of(context, comm->rank(), tag); }
   [[nodiscard]] Envelope incoming() const { return Envelope::of(context, rank, tag); }
 
@@ -68,13 +68,13 @@ class Transfer : public Request {
   Ref<Datatype> type_;
 };
 
-/// A copy of the data without its gaps, which still has the same type signature.
+/// A copy of the data to send in its place.
 Scratch packed_copy(const Buffer& buffer);
 
 /// Whether this process may use cross-memory attach, as far as it knows.
 bool may_attach();
 /// Each is false, and turns may_attach() off, where the system refuses.
-bool read_attached(int process, const std::byte* theirs, std::byte* ours, Count bytes);
-bool write_attached(int process, std::byte* theirs, const std::byte* ours, Count bytes);
+bool read_attached(ProcessIndex process, const std::byte* theirs, std::byte* ours, Count bytes);
+bool write_attached(ProcessIndex process, std::byte* theirs, const std::byte* ours, Count bytes);
 
 }  // namespace minimpi

@@ -111,7 +111,7 @@ void Transport::handle_cell(const Packet& packet) {
     inbox_.look_ahead(cell_classes[1].slots);
   }
 
-  Arrival& arrival = arrivals_[packet.sender];
+  Arrival& arrival = arrivals_[number_of(packet.sender)];
   const bool is_first = packet.kind == PacketKind::eager;
   if (is_first) {
     arrival.receive = match(packet);
@@ -137,8 +137,8 @@ void Transport::handle_cell(const Packet& packet) {
 void Transport::handle_piece(const Packet& packet) {
   const Count bytes = packet.details.carried;
   inbox_.look_ahead(Belt::slots_for(bytes));
-  packet.receive->store(packet.first,
-                        {job.header->belts[job.process].at(inbox_.position()), bytes, true});
+  packet.receive->store(
+      packet.first, {job.header->belts[number_of(job.process)].at(inbox_.position()), bytes, true});
   inbox_.pop(Belt::slots_for(bytes));
 }
 

@@ -49,7 +49,9 @@ class Transport {
   }
 
   /// The rest of the eager message that is coming from `sender` goes to `receive`.
-  void divert_arrival(int sender, Receive& receive) { arrivals_[sender].receive = &receive; }
+  void divert_arrival(ProcessIndex sender, Receive& receive) {
+    arrivals_[number_of(sender)].receive = &receive;
+  }
 
   Outbox outbox;
   MatchQueue receives{MatchQueue::Of::receives};
@@ -75,7 +77,7 @@ class Transport {
   std::deque<Ref<Request>> resumable_;
   std::vector<Arrival> arrivals_;
   /// By sender, until its message comes.
-  std::map<int, std::string> annotations_;
+  std::map<ProcessIndex, std::string> annotations_;
 };
 
 /// Made when MPI starts, and never destroyed.

@@ -82,7 +82,7 @@ std::string WaitReport::finish() {
   std::size_t listed = 0;
   for (auto process = needed_.begin(); process != needed_.end() && listed++ < most_needs_listed;
        ++process) {
-    add({"needs", text(*process)});
+    add({"needs", text(number_of(*process))});
   }
   return lines_;
 }

@@ -18,7 +18,7 @@ class WaitReport {
   void blocked_in(const Call& call);
   /// Lists a request that the blocked call waits for, and has it explain itself.
   void waits_for(const Request& request);
-  void needs(int process) { needed_.insert(process); }
+  void needs(ProcessIndex process) { needed_.insert(process); }
   void awaits(const Envelope& envelope) { awaited_.push_back(envelope); }
   void in_collective(const Comm& comm, std::uint32_t number, std::string_view name);
   void hint(const std::string& sentence);
@@ -32,7 +32,7 @@ class WaitReport {
 
   std::string lines_;
   int requests_ = 0;
-  std::set<int> needed_;
+  std::set<ProcessIndex> needed_;
   std::vector<Envelope> awaited_;
 };
 

@@ -17,7 +17,7 @@ Hints default_hints() {
   };
 }
 
-void define_comm(MPI_Comm handle, const char* name, std::vector<int> processes,
+void define_comm(MPI_Comm handle, const char* name, std::vector<ProcessIndex> processes,
                  FixedContext context) {
   auto* comm = new Comm(make<Group>(std::move(processes)), context_of(context));
   comm->name = name;

@@ -60,7 +60,7 @@ class Comm : public Scope {
   /// The group that ranks in a call refer to: the remote one, if there is one.
   [[nodiscard]] Group& peers() const { return *peers_; }
   [[nodiscard]] int peer_count() const { return peer_count_; }
-  [[nodiscard]] int process_of(int peer) const { return peer_processes_[peer]; }
+  [[nodiscard]] ProcessIndex process_of(int peer) const { return peer_processes_[peer]; }
   [[nodiscard]] bool has_peer(int peer) const { return peer >= 0 && peer < peer_count_; }
   int checked_peer(int peer, const char* parameter, int code = MPI_ERR_RANK) const;
 
@@ -94,7 +94,7 @@ class Comm : public Scope {
  private:
   Ref<Group> group_;
   Ref<Group> peers_;
-  const int* peer_processes_;
+  const ProcessIndex* peer_processes_;
   int peer_count_;
   int rank_;
   Context context_;

@@ -1,7 +1,6 @@
 #include "objects/group.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "base/call.hpp"
 #include "base/counts.hpp"
@@ -11,9 +10,9 @@ namespace minimpi {
 namespace {
 
 /// The processes of `group` that are in `other`, or those that are not.
-std::vector<int> filtered(const Group& group, const Group& other, bool keep_shared) {
+std::vector<ProcessIndex> filtered(const Group& group, const Group& other, bool keep_shared) {
   const std::vector<int> ranks = other.ranks_of(group.processes());
-  std::vector<int> kept;
+  std::vector<ProcessIndex> kept;
   for (int rank = 0; rank < group.size(); ++rank) {
     if ((ranks[rank] != MPI_UNDEFINED) == keep_shared) {
       kept.push_back(group.processes()[rank]);
@@ -24,7 +23,7 @@ std::vector<int> filtered(const Group& group, const Group& other, bool keep_shar
 
 Ref<Group> subgroup(const Group& group, std::span<const int> ranks) {
   std::vector<bool> is_taken(group.size());
-  std::vector<int> processes;
+  std::vector<ProcessIndex> processes;
   for (const int rank : ranks) {
     if (is_taken[checked_rank(rank, group.size(), "a rank in the list", "the group")]) {
       fail(MPI_ERR_RANK, "rank ", rank, " is listed twice");
@@ -51,7 +50,7 @@ std::vector<int> expanded(const Group& group, std::span<const RankRange> ranges)
 
 }  // namespace
 
-Group::Group(std::vector<int> processes, Ref<Scope> session)
+Group::Group(std::vector<ProcessIndex> processes, Ref<Scope> session)
     : processes_(std::move(processes)), session_(std::move(session)) {
   const auto own = std::ranges::find(processes_, job.process);
   if (own != processes_.end()) {
@@ -59,18 +58,18 @@ Group::Group(std::vector<int> processes, Ref<Scope> session)
   }
 }
 
-std::vector<int> Group::ranks_of(std::span<const int> processes) const {
+std::vector<int> Group::ranks_of(std::span<const ProcessIndex> processes) const {
   std::vector<int> rank_of_process(job.header->capacity, MPI_UNDEFINED);
   for (int rank = 0; rank < size(); ++rank) {
-    rank_of_process[processes_[rank]] = rank;
+    rank_of_process[number_of(processes_[rank])] = rank;
   }
   std::vector<int> ranks(processes.size());
   std::ranges::transform(processes, ranks.begin(),
-                         [&](int process) { return rank_of_process[process]; });
+                         [&](ProcessIndex process) { return rank_of_process[number_of(process)]; });
   return ranks;
 }
 
-Ref<Group> Group::derive(std::vector<int> processes) const {
+Ref<Group> Group::derive(std::vector<ProcessIndex> processes) const {
   if (processes.empty()) {
     return &lookup<Group>(MPI_GROUP_EMPTY);
   }
@@ -81,10 +80,15 @@ void define_empty_group() {
   handles.predefine(*new Group({}), Kind::group, handle_number(MPI_GROUP_EMPTY));
 }
 
-std::vector<int> world_processes() {
-  std::vector<int> processes(job.record->world_size);
-  std::iota(processes.begin(), processes.end(), job.record->world_start);
+std::vector<ProcessIndex> processes_from(ProcessIndex first, int count) {
+  std::vector<ProcessIndex> processes(count);
+  std::ranges::generate(processes,
+                        [next = number_of(first)]() mutable { return process_at(next++); });
   return processes;
+}
+
+std::vector<ProcessIndex> world_processes() {
+  return processes_from(process_at(job.record->world_start), job.record->world_size);
 }
 
 int checked_rank(int rank, int size, const char* name, std::string_view among, int code) {
@@ -124,7 +128,7 @@ int group_compare(const Group& first, const Group& second) {
 }
 
 Ref<Group> group_union(const Group& first, const Group& second) {
-  std::vector<int> processes = first.processes();
+  std::vector<ProcessIndex> processes = first.processes();
   std::ranges::copy(filtered(second, first, false), std::back_inserter(processes));
   return (first.size() > 0 ? first : second).derive(std::move(processes));
 }

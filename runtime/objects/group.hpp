@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/object.hpp"
+#include "base/process_index.hpp"
 #include "objects/errhandler.hpp"
 
 namespace minimpi {
@@ -13,31 +14,32 @@ class Group : public Object {
  public:
   static constexpr Kind kind = Kind::group;
 
-  explicit Group(std::vector<int> processes, Ref<Scope> session = nullptr);
+  explicit Group(std::vector<ProcessIndex> processes, Ref<Scope> session = nullptr);
 
   [[nodiscard]] int size() const { return static_cast<int>(processes_.size()); }
   /// This process's rank, or MPI_UNDEFINED.
   [[nodiscard]] int rank() const { return rank_; }
   /// The process of each rank.
-  [[nodiscard]] const std::vector<int>& processes() const { return processes_; }
+  [[nodiscard]] const std::vector<ProcessIndex>& processes() const { return processes_; }
   /// The session that it stems from; null in the world model.
   [[nodiscard]] const Ref<Scope>& session() const { return session_; }
 
   /// The rank here of each of these processes, or MPI_UNDEFINED.
-  [[nodiscard]] std::vector<int> ranks_of(std::span<const int> processes) const;
+  [[nodiscard]] std::vector<int> ranks_of(std::span<const ProcessIndex> processes) const;
   /// A group of the same session; MPI_GROUP_EMPTY for no processes.
-  [[nodiscard]] Ref<Group> derive(std::vector<int> processes) const;
+  [[nodiscard]] Ref<Group> derive(std::vector<ProcessIndex> processes) const;
 
  private:
-  std::vector<int> processes_;
+  std::vector<ProcessIndex> processes_;
   int rank_ = MPI_UNDEFINED;
   Ref<Scope> session_;
 };
 
 void define_empty_group();
 
+std::vector<ProcessIndex> processes_from(ProcessIndex first, int count);
 /// The processes that were started together with this one.
-std::vector<int> world_processes();
+std::vector<ProcessIndex> world_processes();
 
 /// Fails unless 0 <= rank < size. `among` names the group, as in "the group".
 int checked_rank(int rank, int size, const char* name, std::string_view among,

@@ -126,7 +126,7 @@ void explain_lock(const Window& window, int rank, WaitReport& report) {
     const int locked = window.control(other).locked_rank;
     const bool is_latest = site != Site::unknown && (locked == rank || locked == Window::all_ranks);
     if (sole ? other == *sole : is_latest) {
-      const int process = window.comm->process_of(other);
+      const ProcessIndex process = window.comm->process_of(other);
       report.needs(process);
       report.hint(text(process_name(process), " holds the lock on ",
                        process_name(window.comm->process_of(rank)),

@@ -14,8 +14,8 @@ std::optional<int> SharedLock::exclusive_holder() const {
 }
 
 void SharedLock::wake(const Group& users) {
-  for (const int process : users.processes()) {
-    ring(job.mailboxes[process].bell);
+  for (const ProcessIndex process : users.processes()) {
+    ring(job.mailbox_of(process).bell);
   }
 }
 

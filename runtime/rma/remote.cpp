@@ -6,7 +6,6 @@
 
 #include "construct/meeting.hpp"
 #include "message/calls.hpp"
-#include "segment/segment.hpp"
 
 namespace minimpi {
 namespace {
@@ -23,11 +22,9 @@ struct MemoryOrder {
 constexpr Count bytes_per_order = 2 * large_cell;
 constexpr Count longest_order = sizeof(MemoryOrder) + IOV_MAX * sizeof(iovec) + bytes_per_order;
 
-Peer server_peer(int process) {
-  return process_peer(process, "memory");
-}
+constexpr const char* orders_topic = "memory";
 
-Peer answer_peer(int process, int ticket) {
+Peer answer_peer(ProcessIndex process, int ticket) {
   return process_peer(process, text("memory ", ticket));
 }
 
@@ -38,7 +35,7 @@ class MemoryServer final : public Request {
 
   void resume() override {
     if (const Ref<Receive> receive = std::move(receive_)) {
-      serve(receive->status.source);
+      serve(process_at(receive->status.source));
     } else {
       begin();
     }
@@ -46,14 +43,14 @@ class MemoryServer final : public Request {
 
  private:
   void begin() override {
-    receive_ =
-        make<Receive>(Buffer::of_bytes(order_.data(), longest_order), server_peer(MPI_ANY_SOURCE));
+    receive_ = make<Receive>(Buffer::of_bytes(order_.data(), longest_order),
+                             any_process_peer(orders_topic));
     receive_->start_within(*this);
   }
 
   void on_part_finished(Request& /*part*/) override { transport->resume_later(*this); }
 
-  void serve(int client) {
+  void serve(ProcessIndex client) {
     const auto& order = *reinterpret_cast<const MemoryOrder*>(order_.data());
     const std::span runs(reinterpret_cast<const iovec*>(&order + 1), order.runs);
     std::byte* const data = displaced(runs.data() + runs.size(), 0);
@@ -72,23 +69,24 @@ class MemoryServer final : public Request {
   Ref<Receive> receive_;
 };
 
-void ask_server(int process, bool is_write, std::span<const iovec> runs, std::byte* ours,
+void ask_server(ProcessIndex process, bool is_write, std::span<const iovec> runs, std::byte* ours,
                 Count bytes) {
   static std::uint16_t tickets = 0;
   const MemoryOrder order{is_write, static_cast<int>(runs.size()), bytes, tickets++};
   std::string message(reinterpret_cast<const char*>(&order), sizeof order);
   message.append(reinterpret_cast<const char*>(runs.data()), runs.size_bytes());
   message.append(reinterpret_cast<const char*>(ours), is_write ? bytes : 0);
-  send_and_wait(Buffer::of_bytes(message.data(), std::ssize(message)), server_peer(process));
+  send_and_wait(Buffer::of_bytes(message.data(), std::ssize(message)),
+                process_peer(process, orders_topic));
   receive_and_wait(Buffer::of_bytes(ours, bytes), answer_peer(process, order.ticket));
 }
 
-void move_attached(int process, bool is_write, std::span<const iovec> runs, std::byte* ours,
-                   Count bytes) {
+void move_attached(ProcessIndex process, bool is_write, std::span<const iovec> runs,
+                   std::byte* ours, Count bytes) {
   const iovec local{ours, static_cast<std::size_t>(bytes)};
   const auto transfer = is_write ? process_vm_writev : process_vm_readv;
   errno = EFAULT;  // The cause of a transfer that stops short.
-  if (transfer(job.segment->record(process).pid, &local, 1, runs.data(), runs.size(), 0) != bytes) {
+  if (transfer(job.record_of(process).pid, &local, 1, runs.data(), runs.size(), 0) != bytes) {
     fail_with_errno(MPI_ERR_RMA_RANGE, text("cannot ", is_write ? "write" : "read",
                                             " the target's memory at ", runs[0].iov_base));
   }

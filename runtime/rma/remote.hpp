@@ -2,6 +2,7 @@
 // denied, by messages that the other process answers during any MPI call that waits or polls.
 #pragma once
 
+#include "base/process_index.hpp"
 #include "datatype/buffer.hpp"
 
 namespace minimpi {
@@ -11,7 +12,7 @@ enum class Reach : std::uint8_t { direct, attached, served };
 /// Data in the address space of `process`, or in ours if the reach is direct.
 struct RemoteBuffer {
   Buffer buffer;
-  int process;
+  ProcessIndex process;
   Reach reach;
 
   /// As Buffer::pack and Buffer::unpack. They return when all is done.

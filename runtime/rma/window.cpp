@@ -2,7 +2,6 @@
 #include <algorithm>
 
 #include "collective/calls.hpp"
-#include "collective/order.hpp"
 #include "construct/calls.hpp"
 #include "objects/attributes.hpp"
 #include "rma/calls.hpp"
@@ -94,7 +93,7 @@ void Window::share_memory(const WindowMember& own, const Info* info) {
   const Count attached_bytes = flavor == MPI_WIN_FLAVOR_DYNAMIC ? sizeof(AttachedMemory) : 0;
   const Count notes_offset =
       round_up(comm->size() * (Count{sizeof(WindowControl)} + attached_bytes), line_pair);
-  Count total = notes_offset + (is_checked() ? comm->size() * note_bytes : 0);
+  Count total = notes_offset + comm->size() * policy.window_note_bytes;
   Count own_offset = 0;
   if (is_allocated(flavor)) {
     // Each process maps the block at another address, and so aligns its part by itself.
@@ -217,6 +216,9 @@ Ref<Info> win_get_info(const Window& window) {
 
 void win_free(MPI_Win& handle) {
   auto& window = lookup<Window>(handle);
+  if (is_observed()) {
+    notify(&Observer::on_window_free, window);
+  }
   check_no_epoch(window);
   Attributes(window).clear();
   run_blocking(barrier(*window.comm));

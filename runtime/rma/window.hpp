@@ -11,6 +11,7 @@
 #include "rma/lock.hpp"
 #include "rma/regions.hpp"
 #include "rma/remote.hpp"
+#include "segment/policy.hpp"
 #include "segment/shared_block.hpp"
 
 namespace minimpi {
@@ -63,9 +64,10 @@ class Window : public Scope {
   [[nodiscard]] AttachedMemory& attached(int rank) const {
     return reinterpret_cast<AttachedMemory*>(&control(comm->size()))[rank];
   }
-  /// Only under `mpiexec --check`: shared memory for what the checker notes about a rank.
-  static constexpr Count note_bytes = 64 << 10;
-  [[nodiscard]] std::byte* notes(int rank) const { return notes_ + rank * note_bytes; }
+  /// Shared memory for what observers note about a rank, if the policy asks for any.
+  [[nodiscard]] std::byte* notes(int rank) const {
+    return notes_ + rank * policy.window_note_bytes;
+  }
 
   int flavor;
   Hints hints;

@@ -16,8 +16,9 @@ bool Claim::has_room(Mailbox& mailbox, std::uint64_t end) {
   return end <= consumed + inbox_slots;
 }
 
-void ask_for_room(Mailbox& mailbox, int process) {
-  mailbox.wanted_by[process / word_bits] |= std::uint64_t{1} << (process % word_bits);
+void ask_for_room(Mailbox& mailbox, ProcessIndex process) {
+  const int bit = number_of(process);
+  mailbox.wanted_by[bit / word_bits] |= std::uint64_t{1} << (bit % word_bits);
   mailbox.is_wanted = true;
 }
 

@@ -59,13 +59,14 @@ class Claim {
 };
 
 /// Asks for `process` to be woken when the inbox has room. Try to claim once more afterwards.
-void ask_for_room(Mailbox& mailbox, int process);
+void ask_for_room(Mailbox& mailbox, ProcessIndex process);
 
 /// The owner's end.
 class Inbox {
  public:
   Inbox() = default;
-  Inbox(Mailbox* mailboxes, int owner) : mailboxes_(mailboxes), own_(&mailboxes[owner]) {}
+  Inbox(Mailbox* mailboxes, ProcessIndex owner)
+      : mailboxes_(mailboxes), own_(&mailboxes[number_of(owner)]) {}
 
   /// The oldest packet, or null.
   [[nodiscard]] const std::byte* front() const {

@@ -37,9 +37,9 @@ int open_segment(pid_t launcher, int descriptor) {
   return reopened;
 }
 
-void settle_in(std::unique_ptr<Segment> segment, int process) {
+void settle_in(std::unique_ptr<Segment> segment, ProcessIndex process) {
   job.header = &segment->header();
-  job.mailboxes = &segment->mailbox(0);
+  job.mailboxes = &segment->mailbox(process_at(0));
   job.process = process;
   job.mailbox = &segment->mailbox(process);
   job.record = &segment->record(process);
@@ -51,11 +51,12 @@ bool join_launcher() {
   const char* place = std::getenv(job_variable);
   pid_t launcher = 0;
   int descriptor = 0;
-  int process = 0;
-  if (place == nullptr || std::sscanf(place, "%d %d %d", &launcher, &descriptor, &process) != 3) {
+  int number = 0;
+  if (place == nullptr || std::sscanf(place, "%d %d %d", &launcher, &descriptor, &number) != 3) {
     return false;
   }
   auto segment = std::make_unique<Segment>(open_segment(launcher, descriptor));
+  const ProcessIndex process = process_at(number);
   pid_t nobody = 0;
   if (!segment->record(process).pid.compare_exchange_strong(nobody, getpid())) {
     return false;  // The place is taken: we are a program that a rank started.
@@ -75,9 +76,17 @@ bool join_launcher() {
 
 }  // namespace
 
+int Job::processes_started() const {
+  int count = header->settings.first_ranks;
+  while (count < header->capacity && record_of(process_at(count)).world_size > 0) {
+    ++count;
+  }
+  return count;
+}
+
 void join_job() {
   if (!job.is_joined() && !join_launcher()) {
-    settle_in(std::make_unique<Segment>(JobSettings{}), 0);
+    settle_in(std::make_unique<Segment>(JobSettings{}), process_at(0));
     job.record->pid = getpid();
   }
 }
@@ -89,13 +98,14 @@ void spare_valgrind() {
   }
 }
 
-std::string process_name(int process) {
-  const int start = job.segment->record(process).world_start;
+std::string process_name(ProcessIndex process) {
+  const int start = job.record_of(process).world_start;
   int world = 0;
-  for (int first = start; first > 0; first = job.segment->record(first - 1).world_start) {
+  for (int first = start; first > 0; first = job.record_of(process_at(first - 1)).world_start) {
     ++world;
   }
-  return world == 0 ? text("rank ", process) : text("rank ", world, ".", process - start);
+  return world == 0 ? text("rank ", number_of(process))
+                    : text("rank ", world, ".", number_of(process) - start);
 }
 
 }  // namespace minimpi

@@ -14,10 +14,18 @@ struct Job {
   Segment* segment = nullptr;
   Header* header = nullptr;
   Mailbox* mailboxes = nullptr;
-  /// Our index among all the job's processes. For the first ranks it is the rank.
-  int process = 0;
+  ProcessIndex process{};
   Mailbox* mailbox = nullptr;
   ProcessRecord* record = nullptr;
+
+  [[nodiscard]] Mailbox& mailbox_of(ProcessIndex other) const {
+    return mailboxes[number_of(other)];
+  }
+  [[nodiscard]] ProcessRecord& record_of(ProcessIndex other) const {
+    return header->records[number_of(other)];
+  }
+  /// The processes that the launcher has started so far have the numbers below this.
+  [[nodiscard]] int processes_started() const;
 
   [[nodiscard]] bool is_joined() const { return segment != nullptr; }
   [[nodiscard]] bool has_launcher() const { return is_joined() && header->settings.launcher != 0; }
@@ -34,6 +42,6 @@ void join_job();
 void spare_valgrind();
 
 /// What reports call a process: "rank 3", or "rank 1.3" in the first spawned world.
-std::string process_name(int process);
+std::string process_name(ProcessIndex process);
 
 }  // namespace minimpi

@@ -16,6 +16,7 @@
 
 #include "base/call.hpp"
 #include "base/linux.hpp"
+#include "base/process_index.hpp"
 #include "base/text.hpp"
 
 namespace minimpi {
@@ -56,8 +57,13 @@ struct FixedText {
 constexpr char site_opens = '\x02';
 constexpr char site_closes = '\x03';
 
-inline std::string mark_site(int process, Site site) {
-  return site_opens + text(process, ":", static_cast<std::uintptr_t>(site)) + site_closes;
+inline std::string mark_site(ProcessIndex process, Site site) {
+  return site_opens + text(number_of(process), ":", static_cast<std::uintptr_t>(site)) +
+         site_closes;
+}
+
+inline std::string mark_site(int number, Site site) {
+  return mark_site(process_at(number), site);
 }
 
 enum class Phase : std::uint8_t { before_init, running, finalized };

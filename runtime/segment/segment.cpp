@@ -20,8 +20,8 @@ struct OpenFile {
 };
 
 /// Where each part starts.
-struct Plan {
-  explicit Plan(int capacity) {
+struct Offsets {
+  explicit Offsets(int capacity) {
     const auto place = [&](std::size_t bytes) {
       const auto pages = round_up(static_cast<Count>(bytes), sysconf(_SC_PAGESIZE));
       return std::exchange(end, end + pages);
@@ -56,8 +56,8 @@ ipc::mapped_region map_shared(int descriptor, std::uint64_t offset, std::size_t 
 
 Segment::Segment(const JobSettings& settings) : descriptor_(memfd_create("minimpi", MFD_CLOEXEC)) {
   const int capacity = std::min(settings.first_ranks + spawn_room, max_processes);
-  const Plan plan(capacity);
-  if (descriptor_ < 0 || ftruncate(descriptor_, plan.end) != 0) {
+  const Offsets offsets(capacity);
+  if (descriptor_ < 0 || ftruncate(descriptor_, offsets.end) != 0) {
     fail_with_errno(MPI_ERR_NO_MEM, "cannot create the shared segment (see ulimit -f and -n)");
   }
   map(capacity);
@@ -66,16 +66,16 @@ Segment::Segment(const JobSettings& settings) : descriptor_(memfd_create("minimp
   made.version = layout_version;
   made.settings = settings;
   made.capacity = capacity;
-  made.records = reinterpret_cast<ProcessRecord*>(displaced(&made, plan.records));
-  made.mailboxes = reinterpret_cast<Mailbox*>(displaced(&made, plan.mailboxes));
-  made.belts = reinterpret_cast<Belt*>(displaced(&made, plan.belts));
+  made.records = reinterpret_cast<ProcessRecord*>(displaced(&made, offsets.records));
+  made.mailboxes = reinterpret_cast<Mailbox*>(displaced(&made, offsets.mailboxes));
+  made.belts = reinterpret_cast<Belt*>(displaced(&made, offsets.belts));
   for (std::size_t size = 0; size < cell_classes.size(); ++size) {
-    made.pools[size].cells = displaced(&made, plan.cells[size]);
+    made.pools[size].cells = displaced(&made, offsets.cells[size]);
   }
-  made.blocks_end = plan.end;
+  made.blocks_end = offsets.end;
   made.live_processes = settings.first_ranks;
   for (int rank = 0; rank < settings.first_ranks; ++rank) {
-    record(rank).world_size = settings.first_ranks;
+    record(process_at(rank)).world_size = settings.first_ranks;
   }
 }
 
@@ -98,12 +98,12 @@ Segment::~Segment() {
 }
 
 void Segment::protect_data() const {
-  const Plan plan(header().capacity);
-  mprotect(header().belts.get(), plan.end - plan.belts, PROT_READ);
+  const Offsets offsets(header().capacity);
+  mprotect(header().belts.get(), offsets.end - offsets.belts, PROT_READ);
 }
 
 void Segment::map(int capacity) {
-  region_ = map_shared(descriptor_, 0, Plan(capacity).end);
+  region_ = map_shared(descriptor_, 0, Offsets(capacity).end);
   // A core dump would touch, and so allocate, every page.
   madvise(region_.get_address(), region_.get_size(), MADV_DONTDUMP);
 }

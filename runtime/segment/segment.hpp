@@ -24,8 +24,14 @@ class Segment {
 
   [[nodiscard]] int descriptor() const { return descriptor_; }
   [[nodiscard]] Header& header() const { return *static_cast<Header*>(region_.get_address()); }
-  [[nodiscard]] ProcessRecord& record(int process) const { return header().records[process]; }
-  [[nodiscard]] Mailbox& mailbox(int process) const { return header().mailboxes[process]; }
+  [[nodiscard]] ProcessRecord& record(ProcessIndex process) const {
+    return header().records[number_of(process)];
+  }
+  [[nodiscard]] Mailbox& mailbox(ProcessIndex process) const {
+    return header().mailboxes[number_of(process)];
+  }
+  [[nodiscard]] ProcessRecord& record(int number) const { return record(process_at(number)); }
+  [[nodiscard]] Mailbox& mailbox(int number) const { return mailbox(process_at(number)); }
 
   /// Makes the belts and cells read-only for this process.
   void protect_data() const;

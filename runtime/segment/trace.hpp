@@ -11,6 +11,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "base/traits.hpp"
+
 namespace minimpi {
 
 constexpr std::size_t trace_chunk_bytes = 32768;
@@ -51,13 +53,15 @@ struct RecordHead {
 };
 
 /// What the calls from one place with the same handles have in common. A text follows, with a tab
-/// between fields: the function, then each argument in words, or as number_mark NAME:KIND.
+/// between fields: the function, then each argument in words. A number, which differs from call to
+/// call, is number_mark and its position instead.
 struct FormRecord {
   RecordHead head;
   std::uint64_t site;
   /// A call that is no send or receive moves this many bytes, times its `count_index`th number.
   std::int64_t item_bytes;
-  std::uint32_t count_index;
+  std::uint16_t count_index;
+  FunctionId function;
   std::uint32_t text_length;
 };
 
@@ -91,7 +95,7 @@ struct RequestRecord {
 /// another is the Nth that was matched there, and needs no number of its own. Its request is
 /// 0 if it was concluded in the same call.
 struct MessageRecord : RequestRecord {
-  std::uint64_t route;
+  std::uint64_t context_source;
   std::int64_t bytes;
   int tag;
 };

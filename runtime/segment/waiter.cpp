@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "segment/bell.hpp"
+#include "segment/policy.hpp"
 
 namespace minimpi {
 namespace {
@@ -78,8 +79,8 @@ bool yield_core() {
 }
 
 bool Waiter::yield() {
-  if (job.header->settings.is_seeded) {
-    return false;  // No other process runs until this one sleeps.
+  if (!policy.runs_beside_others) {
+    return false;
   }
   if (is_crowded() && job.header->joined_processes < job.header->live_processes) {
     return false;  // Those that are still starting need whole turns.
@@ -99,6 +100,9 @@ Sleep::Sleep() {
          !bell.compare_exchange_weak(seen, with_state(seen, BellState::drowsy))) {
   }
   asleep_ = with_state(seen, BellState::asleep);
+  // The last look for work may use mere acquire loads, which AArch64 could otherwise take before
+  // the turn to drowsy. Pairs with the fence of whoever rings.
+  full_fence();
 }
 
 Sleep::~Sleep() {

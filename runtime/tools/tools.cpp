@@ -2,9 +2,10 @@
 
 #include "message/observer.hpp"
 #include "segment/job.hpp"
-#include "tools/checker.hpp"
-#include "tools/scheduler.hpp"
-#include "tools/tracer.hpp"
+#include "tools/checker/checker.hpp"
+#include "tools/scheduler/scheduler.hpp"
+#include "tools/shared/tool_policy.hpp"
+#include "tools/tracer/tracer.hpp"
 
 namespace minimpi {
 namespace {
@@ -16,6 +17,7 @@ void attach(Observer& observer) {
 }  // namespace
 
 void attach_tools() {
+  set_policy();
   if (job.header->settings.trace_bytes > 0) {
     attach(make_tracer());
   }

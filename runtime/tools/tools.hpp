@@ -1,4 +1,4 @@
-// Attaches the observers that the launcher's flags ask for.
+// Sets the policy, and attaches the observers, that the launcher's flags ask for.
 #pragma once
 
 namespace minimpi {

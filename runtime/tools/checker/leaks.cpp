@@ -3,24 +3,26 @@
 #include <unordered_map>
 
 #include "message/receive.hpp"
-#include "tools/checker.hpp"
-#include "tools/finding.hpp"
+#include "tools/checker/checker.hpp"
+#include "tools/checker/finding.hpp"
 
 namespace minimpi {
 namespace {
 
-constexpr std::array<std::string_view, 9> made_kinds{
-    ">comm", ">datatype", ">errhandler", ">file", ">group", ">info", ">message", ">op", ">win"};
+/// Requests keep their origin themselves.
+bool is_made_handle(const Parameter& parameter) {
+  return parameter.sort == Parameter::Sort::handle && parameter.kind != Kind::request &&
+         parameter.direction == Parameter::Direction::result && !parameter.is_array;
+}
 
 class LeakChecker final : public Observer {
  public:
   void on_return(const Call& call, int code) override {
-    if (code != MPI_SUCCESS || call.name() == "MPI_Comm_get_parent" ||
-        call.name().starts_with("MPI_Type_create_f90")) {
+    if (code != MPI_SUCCESS || call.traits().lends) {
       return;
     }
     for (const Argument& argument : call.arguments()) {
-      if (std::ranges::count(made_kinds, argument.kind) > 0) {
+      if (is_made_handle(*argument.parameter) && argument.value != 0) {
         const std::uintptr_t handle = *as_handle<const std::uintptr_t*>(argument.value);
         made_[handle % HandleTable::capacity] = {handle, call.origin()};
       }

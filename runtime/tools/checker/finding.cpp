@@ -1,4 +1,4 @@
-#include "tools/finding.hpp"
+#include "tools/checker/finding.hpp"
 
 #include <pthread.h>
 
@@ -11,22 +11,11 @@
 namespace minimpi {
 
 CallMark CallMark::of(const Origin& origin) {
-  return {function_number(origin.signature), job.process, origin.site};
+  return {function_numbered(function_number(origin.function)), job.process, origin.site};
 }
 
 void append(std::string& out, const CallMark& call) {
   out += text(function_name(call.function), " (", mark_site(call.process, call.site), ")");
-}
-
-std::optional<std::intptr_t> NamedArguments::find(
-    std::initializer_list<std::string_view> names) const {
-  for (const std::string_view name : names) {
-    const auto found = std::ranges::find(arguments_, name, &Argument::name);
-    if (found != arguments_.end()) {
-      return found->value;
-    }
-  }
-  return std::nullopt;
 }
 
 TypeSignature TypeSignature::of(const Buffer& data, Count most) {

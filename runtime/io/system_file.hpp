@@ -11,14 +11,14 @@
 
 namespace minimpi {
 
-using Mapping = boost::interprocess::mapped_region;
+using MappedBytes = boost::interprocess::mapped_region;
 
-class Descriptor {
+class SystemFile {
  public:
-  Descriptor() = default;
-  Descriptor(const Descriptor&) = delete;
-  Descriptor& operator=(const Descriptor&) = delete;
-  ~Descriptor();
+  SystemFile() = default;
+  SystemFile(const SystemFile&) = delete;
+  SystemFile& operator=(const SystemFile&) = delete;
+  ~SystemFile();
 
   void open(const std::string& path, int flags, mode_t permissions);
   void close();
@@ -29,7 +29,7 @@ class Descriptor {
 
   /// Those bytes of the file as memory, with room on the disk for all of them. Empty if the system
   /// cannot do that: for a device, a file that may not be read, or a full disk.
-  [[nodiscard]] std::optional<Mapping> map(Count offset, Count length) const;
+  [[nodiscard]] std::optional<MappedBytes> map(Count offset, Count length) const;
 
   [[nodiscard]] Count size() const;
   void resize(Count size) const;
@@ -39,7 +39,7 @@ class Descriptor {
   /// Locks the whole file against the other processes. The kernel frees it if its holder dies.
   class Lock {
    public:
-    Lock(const Descriptor& file, bool is_exclusive);
+    Lock(const SystemFile& file, bool is_exclusive);
     Lock(const Lock&) = delete;
     Lock& operator=(const Lock&) = delete;
     ~Lock();

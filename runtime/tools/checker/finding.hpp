@@ -23,8 +23,8 @@ template <class... Parts>
 
 /// A call of any process, in a form that can be sent.
 struct CallMark {
-  int function;
-  int process;
+  FunctionId function;
+  ProcessIndex process;
   Site site;
 
   static CallMark of(const Origin& origin);
@@ -33,19 +33,6 @@ struct CallMark {
 
 /// "MPI_Send (ring.c:12)"
 void append(std::string& out, const CallMark& call);
-
-/// The arguments of a call, by the standard's names.
-class NamedArguments {
- public:
-  explicit NamedArguments(const Call& call) : arguments_(call.arguments()) {}
-
-  /// The first of these that the call has.
-  [[nodiscard]] std::optional<std::intptr_t> find(
-      std::initializer_list<std::string_view> names) const;
-
- private:
-  std::vector<Argument> arguments_;
-};
 
 /// A value as the words of an annotation or remark, and back.
 template <class Value>

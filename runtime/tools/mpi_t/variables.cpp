@@ -1,14 +1,16 @@
-#include "tools/variables.hpp"
+#include "tools/mpi_t/variables.hpp"
 
 #include "message/transport.hpp"
 #include "reduce/op.hpp"
 #include "segment/waiter.hpp"
+#include "tools/shared/tool_policy.hpp"
 
 namespace minimpi {
 namespace {
 
 const JobSettings& launcher_settings() {
   join_job();
+  set_policy();  // MPI_T may ask before MPI has started.
   return job.header->settings;
 }
 

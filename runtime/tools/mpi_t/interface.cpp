@@ -1,4 +1,4 @@
-#include "tools/interface.hpp"
+#include "tools/mpi_t/interface.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -6,7 +6,7 @@
 #include <numeric>
 
 #include "objects/info.hpp"
-#include "tools/variables.hpp"
+#include "tools/mpi_t/variables.hpp"
 
 namespace minimpi {
 namespace {

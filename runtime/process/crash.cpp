@@ -1,8 +1,5 @@
-#include "segment/crash.hpp"
+#include "process/crash.hpp"
 
-#include <sched.h>
-#include <sys/prctl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 #include <unwind.h>
 
@@ -10,13 +7,10 @@
 #include <charconv>
 #include <csignal>
 #include <cstdio>
-#include <cstdlib>
-#include <utility>
 
 #include "base/error.hpp"
 #include "segment/errand.hpp"
 #include "segment/job.hpp"
-#include "segment/segment.hpp"
 
 namespace minimpi {
 namespace {
@@ -25,10 +19,10 @@ constexpr std::array crash_signals{SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
 
 /// We catch them when the library is loaded, and again in MPI_Init, as the program or the Fortran
 /// library may have taken them over since.
-enum Stage { on_load, on_init };
+enum Moment { on_load, on_init };
 std::array<std::array<struct sigaction, NSIG>, 2> earlier_actions;
 pid_t loading_process = 0;
-bool is_prepared = false;
+bool is_caught_again = false;
 
 /// The handler's own, so that it also runs when the program's stack has overflowed.
 alignas(16) std::array<std::byte, 65536> handler_stack;
@@ -71,11 +65,11 @@ bool has_place_in_job() {
 
 /// Runs once, then leaves the signal to whoever had it before: the program, a sanitizer, the
 /// Fortran library or the kernel.
-template <Stage When>
+template <Moment When>
 void on_crash(int number, siginfo_t* cause, void* /*context*/) {
   const int earlier_errno = errno;
   sigaction(number, &earlier_actions[When][number], nullptr);
-  if ((When == on_init || !is_prepared) && has_place_in_job()) {
+  if ((When == on_init || !is_caught_again) && has_place_in_job()) {
     StackText stack;
     _Unwind_Backtrace(note_frame, &stack);
     run_errand(Errand::Kind::crash, number, {stack.letters.data(), stack.end});
@@ -94,7 +88,7 @@ void on_crash(int number, siginfo_t* cause, void* /*context*/) {
   errno = earlier_errno;
 }
 
-template <Stage When>
+template <Moment When>
 void catch_crashes() {
   stack_t stack{};
   if (sigaltstack(nullptr, &stack) == 0 && (stack.ss_flags & SS_DISABLE) != 0) {
@@ -109,88 +103,16 @@ void catch_crashes() {
   }
 }
 
-/// Only what has reached the launcher's pipe survives a kill. The launcher puts lines together
-/// again. The Fortran library never buffers a pipe.
-void unbuffer_output() {
-  struct stat output{};
-  if (fstat(STDOUT_FILENO, &output) == 0 && S_ISFIFO(output.st_mode)) {
-    std::fflush(stdout);
-    std::setvbuf(stdout, nullptr, _IONBF, 0);
-  }
-}
-
-/// The launcher did this for its child, but a wrapper script in between passes on neither.
-void tie_to_wrapper() {
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  std::signal(SIGQUIT, SIG_IGN);
-}
-
-/// New processes tend to start on their parent's core, and the kernel takes milliseconds to part
-/// two that spin. They stay unpinned, as jobs run side by side.
-void move_to_own_core() {
-  cpu_set_t allowed;
-  if (job.record->world_size == 1 || sched_getaffinity(0, sizeof allowed, &allowed) != 0) {
-    return;
-  }
-  int turn = (job.header->settings.launcher + job.process) % CPU_COUNT(&allowed);
-  int core = 0;
-  while (!CPU_ISSET(core, &allowed) || turn-- > 0) {
-    ++core;
-  }
-  if (core != sched_getcpu()) {
-    cpu_set_t own{};
-    CPU_SET(core, &own);
-    sched_setaffinity(0, sizeof own, &own);
-    sched_setaffinity(0, sizeof allowed, &allowed);
-  }
-}
-
-long number_in(const char* variable) {
-  const char* value = std::getenv(variable);
-  return value != nullptr ? std::strtol(value, nullptr, 10) : 0;
-}
-
-void warn_of_foreign_launcher() {
-  static constexpr std::array<std::pair<const char*, const char*>, 3> sizes_and_ranks{{
-      {"PMI_SIZE", "PMI_RANK"},
-      {"OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_RANK"},
-      {"SLURM_STEP_NUM_TASKS", "SLURM_PROCID"},
-  }};
-  for (const auto& [size, rank] : sizes_and_ranks) {
-    if (number_in(size) > 1 && number_in(rank) == 0) {
-      std::fprintf(stderr,
-                   "minimpi: warning: another MPI's launcher started this program (%s=%ld), so it "
-                   "runs as %ld separate worlds of one rank; use minimpi's mpiexec, or put that "
-                   "MPI's libmpi_abi in LD_LIBRARY_PATH\n",
-                   size, number_in(size), number_in(size));
-      return;
-    }
-  }
-}
-
-[[gnu::constructor]] void prepare_for_early_crash() {
-  if (std::getenv(job_variable) != nullptr) {
-    loading_process = getpid();
-    catch_crashes<on_load>();
-    unbuffer_output();
-  }
-}
-
 }  // namespace
 
-void prepare_process() {
-  if (std::exchange(is_prepared, true)) {
-    return;
-  }
-  if (job.has_launcher()) {
-    catch_crashes<on_init>();
-    if (getppid() != job.header->settings.launcher) {
-      tie_to_wrapper();
-    }
-    move_to_own_core();
-  } else if (std::getenv(job_variable) == nullptr) {
-    warn_of_foreign_launcher();
-  }
+void catch_early_crashes() {
+  loading_process = getpid();
+  catch_crashes<on_load>();
+}
+
+void catch_crashes_again() {
+  is_caught_again = true;
+  catch_crashes<on_init>();
 }
 
 }  // namespace minimpi

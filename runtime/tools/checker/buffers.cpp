@@ -6,24 +6,12 @@
 #include <unordered_map>
 
 #include "message/calls.hpp"
-#include "tools/checker.hpp"
-#include "tools/finding.hpp"
+#include "tools/checker/checker.hpp"
+#include "tools/checker/finding.hpp"
+#include "tools/shared/call_buffers.hpp"
 
 namespace minimpi {
 namespace {
-
-/// `side` is "send" or "recv". None if the arguments are wrong, which the call itself will say.
-std::vector<AddressRange> ranges_of_side(const NamedArguments& arguments, const std::string& side,
-                                         Count repeats) {
-  const std::intptr_t address = arguments.find({side + "buf"}).value_or(0);
-  const Count count = arguments.find({side + "count", "count"}).value_or(0);
-  auto* type = find<Datatype>(arguments.find({side + "type", "datatype"}).value_or(0));
-  if (type == nullptr || !type->is_committed() || count < 0 || count > INT_MAX ||
-      handle_number(address) <= handle_number(MPI_IN_PLACE)) {
-    return {};
-  }
-  return ranges_of({as_handle<void*>(address), count * repeats, *type});
-}
 
 /// Both are in order.
 bool have_overlap(std::span<const AddressRange> left, std::span<const AddressRange> right) {
@@ -35,29 +23,29 @@ bool have_overlap(std::span<const AddressRange> left, std::span<const AddressRan
 }
 
 void check_aliasing(const Call& call) {
-  const NamedArguments arguments(call);
-  const std::string_view name = call.name();
-  const auto has = [&](std::string_view part) { return name.find(part) != std::string_view::npos; };
-  const Comm* comm = find<Comm>(arguments.find({"comm"}).value_or(0));
-  if (comm == nullptr || comm->is_inter() || has("eighbor") ||
-      (has("xscan") && comm->rank() == 0) ||
-      arguments.find({"root"}).value_or(comm->rank()) != comm->rank() ||
-      arguments.find({"dest"}) == MPI_PROC_NULL || arguments.find({"source"}) == MPI_PROC_NULL) {
-    return;
+  std::vector<AddressRange> sent;
+  std::vector<AddressRange> received;
+  for (const BufferUse& use : call.traits().buffers()) {
+    const UsedBuffer buffer = find_buffer(call, use);
+    for (const Buffer& piece : buffer.pieces) {
+      std::ranges::copy(ranges_of(piece), std::back_inserter(buffer.is_written ? received : sent));
+    }
   }
-  if (have_overlap(
-          ranges_of_side(arguments, "send", has("catter") || has("lltoall") ? comm->size() : 1),
-          ranges_of_side(arguments, "recv", has("ather") || has("lltoall") ? comm->size() : 1))) {
+  std::ranges::sort(sent);
+  std::ranges::sort(received);
+  if (have_overlap(sent, received)) {
     report_finding("passed ", CallMark::current(), " a send and a receive buffer that overlap",
-                   has("endrecv") ? "\nhint: use two buffers, or MPI_Sendrecv_replace"
-                                  : "\nhint: use two buffers, or MPI_IN_PLACE");
+                   call.traits().is_collective
+                       ? "\nhint: use two buffers, or MPI_IN_PLACE"
+                       : "\nhint: use two buffers, or MPI_Sendrecv_replace");
   }
 }
 
 class BufferChecker final : public Observer {
  public:
   void on_call(const Call& call) override {
-    if (std::strstr(call.origin().signature, " recvbuf:") != nullptr) {
+    const Traits& traits = call.traits();
+    if (traits.buffer_count > 1 && (traits.is_collective || traits.receives)) {
       check_aliasing(call);
     }
   }
@@ -67,9 +55,7 @@ class BufferChecker final : public Observer {
       return;
     }
     check_unclaimed(send, ranges_of(send.buffer()));
-    const std::string_view name = function_name(send.origin.signature);
-    if (!send.is_part() &&
-        (name.starts_with("MPI_I") || name.ends_with("_init") || name.ends_with("_init_c"))) {
+    if (!send.is_part() && traits_of(send.origin.function).until != Until::call_returns) {
       watched_[&send] = {&send, checksum_of(send.buffer()), {}, nullptr};
     }
   }

@@ -1,8 +1,8 @@
 // Compares each message with its receive, and keeps programs from relying on buffering.
 #include "message/calls.hpp"
-#include "tools/checker.hpp"
-#include "tools/finding.hpp"
-#include "tools/unbuffered.hpp"
+#include "tools/checker/checker.hpp"
+#include "tools/checker/finding.hpp"
+#include "tools/shared/unbuffered.hpp"
 
 namespace minimpi {
 namespace {
@@ -11,7 +11,7 @@ class MessageChecker final : public Observer {
  public:
   void on_call(const Call& call) override {
     // A ready send that is still in the inbox came too early as well.
-    const bool may_receive = !call.is_nested() && call.name().find("ecv") != std::string_view::npos;
+    const bool may_receive = !call.is_nested() && call.traits().receives;
     for (std::uint64_t steps = 0; may_receive && steps < inbox_slots && transport->advance();) {
       ++steps;
     }
@@ -23,7 +23,7 @@ class MessageChecker final : public Observer {
     }
     send.is_synchronous |= may_go_unbuffered(send);
     const bool is_programs = channel_of(send.peer().context) == Channel::messages;
-    const SendFacts facts{CallMark::of(send.origin), is_ready_send(send),
+    const SendFacts facts{CallMark::of(send.origin), mode_of(send) == SendMode::ready,
                           is_programs ? checksum_of(send.buffer()) : 0,
                           TypeSignature::of(send.buffer())};
     transport->outbox.post_words(send.peer().process(), PacketKind::annotation, words_of(facts));

@@ -1,7 +1,7 @@
 // One process runs at a time: the one that has the turn. It may pass the turn on at any MPI call,
 // and must when it goes to sleep. The next is drawn from those whose bell says that they are awake.
 // Since only the holder of the turn rings bells and draws numbers, the seed decides everything.
-#include "tools/scheduler.hpp"
+#include "tools/scheduler/scheduler.hpp"
 
 #include <boost/container_hash/hash.hpp>
 #include <set>
@@ -10,9 +10,8 @@
 #include "rma/window.hpp"
 #include "segment/bell.hpp"
 #include "segment/errand.hpp"
-#include "segment/segment.hpp"
 #include "segment/shared_block.hpp"
-#include "tools/unbuffered.hpp"
+#include "tools/shared/unbuffered.hpp"
 
 namespace minimpi {
 namespace {
@@ -43,18 +42,10 @@ std::uint64_t scramble(std::uint64_t value) {
   return value ^ value >> 31;
 }
 
-/// Programs make these from any thread, whatever level of thread support they asked for.
-bool is_plain_query(const Call& call) {
-  static constexpr std::array<std::string_view, 8> names{
-      "MPI_Comm_rank",   "MPI_Comm_size",           "MPI_Finalized",      "MPI_Get_version",
-      "MPI_Initialized", "MPI_Get_library_version", "MPI_Is_thread_main", "MPI_Query_thread"};
-  return std::ranges::count(names, call.name()) > 0;
-}
-
 class Scheduler final : public Observer {
  public:
   void on_start() override {
-    schedule_.seats[job.process].has_ended = false;
+    schedule_.seats[own_number()].has_ended = false;
     int undrawn = Schedule::undrawn;
     schedule_.turn.compare_exchange_strong(undrawn, 1 + fixed_draw(0, first_ranks()));
     wait_for_turn();
@@ -62,14 +53,14 @@ class Scheduler final : public Observer {
   }
 
   void on_stopped() override {
-    job.header->execution_hash += scramble(std::exchange(outcomes_, 0) + job.process);
+    job.header->execution_hash += scramble(std::exchange(outcomes_, 0) + own_number());
     wait_for_turn();
-    schedule_.seats[job.process].has_ended = true;
+    schedule_.seats[own_number()].has_ended = true;
     pass_turn();
   }
 
   void on_call(const Call& call) override {
-    if (is_plain_query(call)) {
+    if (call.traits().is_query) {
       return;
     }
     wake_other_threads();
@@ -143,28 +134,22 @@ class Scheduler final : public Observer {
 
   int draw(int options) { return fixed_draw(2 + schedule_.draws++, options); }
 
-  static int processes_started() {
-    int count = first_ranks();
-    while (count < job.header->capacity && job.segment->record(count).world_size > 0) {
-      ++count;
-    }
-    return count;
-  }
+  static int own_number() { return number_of(job.process); }
 
   void pass_turn() {
-    if (schedule_.turn != job.process + 1) {
+    if (schedule_.turn != own_number() + 1) {
       return;  // Another thread of ours has passed it.
     }
-    const int processes = processes_started();
+    const int processes = job.processes_started();
     std::vector<int> awake;
     for (int process = 0; process < processes; ++process) {
       if (!schedule_.seats[process].has_ended &&
-          state_of(job.mailboxes[process].bell) == BellState::awake) {
+          state_of(job.mailbox_of(process_at(process)).bell) == BellState::awake) {
         awake.push_back(process);
       }
     }
     const int next = awake.empty() ? -1 : awake[draw(static_cast<int>(awake.size()))];
-    if (next == job.process) {
+    if (next == own_number()) {
       return;
     }
     settle_output();
@@ -185,11 +170,11 @@ class Scheduler final : public Observer {
   }
 
   void wait_for_turn() {
-    const Futex& nudges = schedule_.seats[job.process].nudges;
+    const Futex& nudges = schedule_.seats[own_number()].nudges;
     for (std::uint32_t seen = nudges;; seen = nudges) {
       int turn = Schedule::nobody;
-      if (schedule_.turn.compare_exchange_strong(turn, job.process + 1) ||
-          turn == job.process + 1) {
+      if (schedule_.turn.compare_exchange_strong(turn, own_number() + 1) ||
+          turn == own_number() + 1) {
         return;
       }
       futex_wait(nudges, seen);

@@ -8,8 +8,9 @@
 #include <unordered_map>
 
 #include "rma/calls.hpp"
-#include "tools/checker.hpp"
-#include "tools/finding.hpp"
+#include "tools/checker/checker.hpp"
+#include "tools/checker/finding.hpp"
+#include "tools/shared/tool_policy.hpp"
 
 namespace minimpi {
 namespace {
@@ -43,7 +44,7 @@ struct AccessLog {
   }
 };
 
-static_assert(sizeof(AccessLog) <= Window::note_bytes);
+static_assert(sizeof(AccessLog) <= access_log_bytes);
 
 /// Holds a target's log for as long as it lives.
 struct HeldLog {
@@ -82,15 +83,11 @@ std::optional<std::string> find_memory_fault(const Window& window) {
 
 class WindowChecker final : public Observer {
  public:
-  void on_call(const Call& call) override {
-    if (call.name() == "MPI_Win_free" && call.value(0) != 0) {
-      if (const Window* window = find<Window>(*as_handle<const MPI_Win*>(call.value(0)))) {
-        if (const auto fault = find_memory_fault(*window)) {
-          report_warning(*fault);  // Its last epoch is over.
-        }
-        states_.erase(window);
-      }
+  void on_window_free(Window& window) override {
+    if (const auto fault = find_memory_fault(window)) {
+      report_warning(*fault);  // Its last epoch is over.
     }
+    states_.erase(&window);
   }
 
   void on_access(Window& window, const WindowAccess& access) override {
@@ -101,7 +98,7 @@ class WindowChecker final : public Observer {
       check_types(access.target, "target", access.returned, "origin");
     }
     // An access with a request is complete, at the origin, once the request is.
-    const bool has_request = Call::current().name().starts_with("MPI_R");
+    const bool has_request = Call::current().traits().until == Until::request_completes;
     if (!has_request) {
       watch(window, access.rank, access.taken);
       latest_fetch_ = {&window, access.rank, access.returned};

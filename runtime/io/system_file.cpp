@@ -1,4 +1,4 @@
-#include "io/descriptor.hpp"
+#include "io/system_file.hpp"
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -62,13 +62,13 @@ struct stat facts_of(int number, const std::string& path) {
 
 }  // namespace
 
-Descriptor::~Descriptor() {
+SystemFile::~SystemFile() {
   if (number_ >= 0) {
     ::close(number_);
   }
 }
 
-void Descriptor::open(const std::string& path, int flags, mode_t permissions) {
+void SystemFile::open(const std::string& path, int flags, mode_t permissions) {
   path_ = path;
   number_ = checked_call("open", path,
                          [&] { return ::open(path.c_str(), flags | O_CLOEXEC, permissions); });
@@ -78,13 +78,13 @@ void Descriptor::open(const std::string& path, int flags, mode_t permissions) {
   }
 }
 
-void Descriptor::close() {
+void SystemFile::close() {
   if (::close(std::exchange(number_, -1)) != 0 && errno != EINTR) {
     fail_to("close", path_);
   }
 }
 
-Count Descriptor::read(Count offset, Count length, std::byte* out) const {
+Count SystemFile::read(Count offset, Count length, std::byte* out) const {
   Count done = 0;
   for (Count last = 1; done < length && last > 0; done += last) {
     last = checked_call("read", path_,
@@ -93,21 +93,21 @@ Count Descriptor::read(Count offset, Count length, std::byte* out) const {
   return done;
 }
 
-void Descriptor::write(Count offset, Count length, const std::byte* in) const {
+void SystemFile::write(Count offset, Count length, const std::byte* in) const {
   for (Count done = 0; done < length;) {
     done += checked_call("write to", path_,
                          [&] { return pwrite(number_, in + done, length - done, offset + done); });
   }
 }
 
-std::optional<Mapping> Descriptor::map(Count offset, Count length) const {
+std::optional<MappedBytes> SystemFile::map(Count offset, Count length) const {
   namespace ipc = boost::interprocess;
   try {
     // Opened anew, as a mapping needs the right to read, which this descriptor may lack.
     const ipc::file_mapping file(text("/proc/self/fd/", number_).c_str(), ipc::read_write);
-    Mapping mapping(file, ipc::read_write, offset, length);
+    MappedBytes mapping(file, ipc::read_write, offset, length);
     // This fails where a store would raise SIGBUS.
-    const Count into_page = offset % Count(Mapping::get_page_size());
+    const Count into_page = offset % Count(MappedBytes::get_page_size());
     std::byte* first_page = displaced(mapping.get_address(), -into_page);
     if (madvise(first_page, into_page + length, MADV_POPULATE_WRITE) != 0) {
       return std::nullopt;
@@ -118,15 +118,15 @@ std::optional<Mapping> Descriptor::map(Count offset, Count length) const {
   }
 }
 
-Count Descriptor::size() const {
+Count SystemFile::size() const {
   return facts_of(number_, path_).st_size;
 }
 
-void Descriptor::resize(Count size) const {
+void SystemFile::resize(Count size) const {
   checked_call("resize", path_, [&] { return ftruncate(number_, size); });
 }
 
-void Descriptor::preallocate(Count size) const {
+void SystemFile::preallocate(Count size) const {
   if (size > 0) {
     checked_call("reserve space for", path_, [&] {
       errno = posix_fallocate(number_, 0, size);
@@ -135,17 +135,17 @@ void Descriptor::preallocate(Count size) const {
   }
 }
 
-void Descriptor::sync() const {
+void SystemFile::sync() const {
   // A device such as /dev/null has nothing to store.
   checked_call("sync", path_, [&] { return fsync(number_) == 0 || errno == EINVAL ? 0 : -1; });
 }
 
-Descriptor::Lock::Lock(const Descriptor& file, bool is_exclusive) : number_(file.number_) {
+SystemFile::Lock::Lock(const SystemFile& file, bool is_exclusive) : number_(file.number_) {
   checked_call("lock", file.path_,
                [&] { return flock(number_, is_exclusive ? LOCK_EX : LOCK_SH); });
 }
 
-Descriptor::Lock::~Lock() {
+SystemFile::Lock::~Lock() {
   flock(number_, LOCK_UN);
 }
 

@@ -1,4 +1,4 @@
-#include "tools/tracer.hpp"
+#include "tools/tracer/tracer.hpp"
 
 #include <sys/mman.h>
 
@@ -39,20 +39,13 @@ struct Shape {
   std::uint16_t buffers = 0;
 
   Shape() = default;
-  explicit Shape(const Call& call) : is_known(true) {
-    const std::string_view name = call.name();
-    is_poll = name.starts_with("MPI_Test") || name.starts_with("MPI_Request_get_status") ||
-              name == "MPI_Iprobe" || name == "MPI_Improbe" || name == "MPI_Win_test" ||
-              name == "MPI_Parrived";
-    renames = name.ends_with("_set_name");
+  explicit Shape(const Call& call)
+      : is_known(true), is_poll(call.traits().polls), renames(call.traits().renames) {
     int position = 0;
-    for (const auto& [parameter, kind, value] : call.arguments()) {
-      const std::string described = describe_argument({parameter, kind, 0});
-      if (kind.ends_with("buffer")) {
-        buffers |= 1U << position;
-      } else if (!described.empty()) {
-        (described.ends_with("=0") ? numbers : handles) |= 1U << position;
-      }
+    for (const Parameter& parameter : call.traits().parameters()) {
+      numbers |= unsigned{is_shown_number(parameter)} << position;
+      handles |= unsigned{is_shown_handle(parameter)} << position;
+      buffers |= unsigned{parameter.sort == Parameter::Sort::buffer} << position;
       ++position;
     }
   }
@@ -69,31 +62,21 @@ bool is_in_place_value(std::intptr_t value) {
   return value == reinterpret_cast<std::intptr_t>(MPI_IN_PLACE);
 }
 
-/// The first buffer that has a count and a datatype gives the bytes of the call.
+/// The first buffer with one count and one datatype gives the bytes of the call.
 void measure_form(const Call& call, const Shape& shape, FormRecord& form) {
-  bool has_buffer = false;
-  int count_index = -1;
-  int position = 0;
-  int numbers = 0;
-  for (const auto& [name, kind, value] : call.arguments()) {
-    const bool is_number = (shape.numbers >> position++ & 1) != 0;
-    if (kind == "tag" || kind.ends_with("message")) {
-      form.item_bytes = 0;  // Its messages are counted instead.
-      has_buffer = false;
-    } else if (kind.ends_with("buffer")) {
-      has_buffer = name != "buf" || !call.name().ends_with("_init");
-      has_buffer &= !is_in_place_value(value);
-    } else if (is_number && name.ends_with("count")) {
-      count_index = numbers;
-    } else if (kind == "datatype") {
-      const Datatype* type = find<Datatype>(value);
-      if (has_buffer && count_index >= 0 && type != nullptr && form.item_bytes == 0) {
-        form.item_bytes = type->size();
-        form.count_index = count_index;
-      }
-      count_index = -1;
+  const Traits& traits = call.traits();
+  if (traits.send_mode != SendMode::none || traits.receives) {
+    return;  // Its messages are counted instead.
+  }
+  for (const BufferUse& use : traits.buffers()) {
+    const bool is_measured = use.count != no_position && (shape.numbers >> use.count & 1) != 0 &&
+                             use.datatype != no_position &&
+                             !call.argument(use.address).is_in_place();
+    const Datatype* type = is_measured ? find<Datatype>(call.value(use.datatype)) : nullptr;
+    if (type != nullptr && form.item_bytes == 0) {
+      form.item_bytes = type->size();
+      form.count_index = std::popcount(shape.numbers & ((1U << use.count) - 1));
     }
-    numbers += is_number ? 1 : 0;
   }
 }
 
@@ -104,9 +87,10 @@ std::string form_text(const Call& call, const Shape& shape) {
     std::string words = describe_argument(argument);
     std::ranges::replace_if(
         words, [](char letter) { return letter == '\t' || letter == number_mark; }, ' ');
-    if ((shape.numbers >> position++ & 1) != 0) {
-      words = number_mark + text(argument.name, ":", argument.kind);
+    if ((shape.numbers >> position & 1) != 0) {
+      words = number_mark + text(position);
     }
+    ++position;
     fields += words.empty() ? "" : "\t" + words;
   }
   constexpr std::size_t most_letters = 1024;
@@ -131,7 +115,7 @@ class Tracer final : public Observer {
     if (call.is_nested() || header_.full_at.load(std::memory_order_relaxed) != 0) {
       return;
     }
-    Shape& shape = shapes_[function_number(call.origin().signature)];
+    Shape& shape = shapes_[function_number(call.function())];
     if (!shape.is_known) {
       shape = Shape(call);
     }
@@ -218,9 +202,9 @@ class Tracer final : public Observer {
 
   /// Putting a call into words takes microseconds, so that is done once for each form.
   std::uint32_t form_of(const Call& call, const Shape& shape) {
-    const auto [signature, site] = call.origin();
+    const auto [function, site] = call.origin();
     std::uint64_t hash = stirred(stirred(1, static_cast<std::uintptr_t>(site)),
-                                 reinterpret_cast<std::uintptr_t>(signature));
+                                 static_cast<std::uint64_t>(function));
     for_each_bit(shape.handles, [&](int at) { hash = stirred(hash, call.value(at)); });
     for_each_bit(shape.buffers,
                  [&](int at) { hash = stirred(hash, is_in_place_value(call.value(at)) ? 1 : 0); });
@@ -240,8 +224,12 @@ class Tracer final : public Observer {
       run_errand(Errand::Kind::note_code, 0, text(site));
     }
     const std::string fields = form_text(call, shape);
-    FormRecord form{
-        {RecordKind::form, 0, 0, 0}, site, 0, 0, static_cast<std::uint32_t>(fields.size())};
+    FormRecord form{{RecordKind::form, 0, 0, 0},
+                    site,
+                    0,
+                    0,
+                    call.function(),
+                    static_cast<std::uint32_t>(fields.size())};
     measure_form(call, shape, form);
     write(form, std::as_bytes(std::span(fields)));
   }
@@ -260,12 +248,12 @@ class Tracer final : public Observer {
     return true;
   }
 
-  void write_message(RecordKind kind, const Request& request, int other, const Envelope& envelope,
-                     Count bytes) {
+  void write_message(RecordKind kind, const Request& request, ProcessIndex other,
+                     const Envelope& envelope, Count bytes) {
     if (thread.call != nullptr && channel_of(envelope.context()) == Channel::messages) {
       const RecordHead head{kind, 0, static_cast<std::uint16_t>(other), thread.call_number};
-      last_message_ =
-          write(MessageRecord{{head, name_of(request)}, envelope.route, bytes, envelope.tag});
+      last_message_ = write(
+          MessageRecord{{head, name_of(request)}, envelope.context_source, bytes, envelope.tag});
     }
   }
 
@@ -298,7 +286,7 @@ class Tracer final : public Observer {
     }
     chunk_ = static_cast<TraceChunk*>(region_.get_address()) + index;
     madvise(chunk_, sizeof *chunk_, MADV_POPULATE_WRITE);  // Cheaper than a fault for each page.
-    chunk_->process = job.process;
+    chunk_->process = number_of(job.process);
     used_ = 0;
     return true;
   }
@@ -315,7 +303,7 @@ class Tracer final : public Observer {
   std::uint32_t calls_ = 0;
   std::uint32_t form_count_ = 0;
   std::uint16_t threads_ = 0;
-  std::array<Shape, 1000> shapes_;
+  std::array<Shape, 1024> shapes_;
   std::array<std::array<KnownForm, 2>, 1024> forms_{};
   std::set<std::uintptr_t> noted_pages_;
 };

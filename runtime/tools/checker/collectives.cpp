@@ -5,8 +5,8 @@
 
 #include "message/transport.hpp"
 #include "reduce/op.hpp"
-#include "tools/checker.hpp"
-#include "tools/finding.hpp"
+#include "tools/checker/checker.hpp"
+#include "tools/checker/finding.hpp"
 
 namespace minimpi {
 namespace {
@@ -20,16 +20,21 @@ struct CollectiveFacts {
 };
 
 std::string common_arguments(const Call& call) {
-  const NamedArguments arguments(call);
+  const Traits& traits = call.traits();
   std::string common;
-  if (const std::optional<std::intptr_t> root = arguments.find({"root"})) {
-    common = text(", root=", describe_rank(*root));
+  if (traits.root != no_position) {
+    common = text(", root=", describe_rank(call.value(traits.root)));
   }
-  if (const Op* op = find<Op>(arguments.find({"op"}).value_or(0))) {
+  for (const auto [parameter, value] : call.arguments()) {
+    const Op* op = parameter->kind == Kind::op ? find<Op>(value) : nullptr;
+    if (op == nullptr) {
+      continue;
+    }
     common += ", " + (op->is_predefined() ? op->name : "its own operation");
-    auto* type = find<Datatype>(arguments.find({"datatype"}).value_or(0));
-    if (const auto count = arguments.find({"count", "recvcount"}); count && type != nullptr) {
-      common += text(", ", TypeSignature::of({nullptr, *count, *type}));
+    const BufferUse& result = traits.buffers().back();
+    auto* type = find<Datatype>(call.value(result.datatype));
+    if (type != nullptr && traits.parameters()[result.count].is_value()) {
+      common += text(", ", TypeSignature::of({nullptr, call.value(result.count), *type}));
     }
   }
   return common.empty() ? "" : common.substr(2);

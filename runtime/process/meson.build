@@ -1,0 +1,7 @@
+runtime_sources += files(
+  'crash.cpp',
+  'foreign_launcher.cpp',
+  'output.cpp',
+  'placement.cpp',
+  'preparation.cpp',
+)

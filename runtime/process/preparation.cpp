@@ -1,0 +1,46 @@
+#include "process/preparation.hpp"
+
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdlib>
+
+#include "process/crash.hpp"
+#include "process/foreign_launcher.hpp"
+#include "process/output.hpp"
+#include "process/placement.hpp"
+#include "segment/job.hpp"
+#include "segment/segment.hpp"
+
+namespace minimpi {
+namespace {
+
+/// The launcher did this for its child, but a wrapper script in between passes on neither.
+void tie_to_wrapper() {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  std::signal(SIGQUIT, SIG_IGN);
+}
+
+[[gnu::constructor]] void prepare_on_load() {
+  if (std::getenv(job_variable) != nullptr) {
+    catch_early_crashes();
+    unbuffer_output();
+  }
+}
+
+}  // namespace
+
+void prepare_process() {
+  if (job.has_launcher()) {
+    catch_crashes_again();
+    if (getppid() != job.header->settings.launcher) {
+      tie_to_wrapper();
+    }
+    move_to_own_core();
+  } else if (std::getenv(job_variable) == nullptr) {
+    warn_of_foreign_launcher();
+  }
+}
+
+}  // namespace minimpi

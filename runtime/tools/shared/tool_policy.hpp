@@ -1,0 +1,29 @@
+// What each tool turns off in the core.
+#pragma once
+
+#include "segment/job.hpp"
+#include "segment/policy.hpp"
+
+namespace minimpi {
+
+/// The checker's log of open accesses to one rank of a window.
+constexpr Count access_log_bytes = 64 << 10;
+
+/// Call after join_job(). The tracer changes nothing, so that it times the usual paths.
+inline void set_policy() {
+  const JobSettings& settings = job.header->settings;
+  if (settings.check != CheckLevel::off) {
+    // The checker compares the two ends of each message, so all data must travel in messages.
+    policy.uses_boards = false;
+    policy.repacks = false;
+    policy.window_note_bytes = access_log_bytes;
+  }
+  if (settings.is_seeded) {
+    // A seed decides whether each message is buffered, and must replay on any machine.
+    policy.uses_boards = false;
+    policy.attaches = false;
+    policy.runs_beside_others = false;
+  }
+}
+
+}  // namespace minimpi
