@@ -16,8 +16,11 @@
 #
 # An entry may also have 'suite', 'timeout', 'env', 'dependencies', 'c_args', 'cpp_args',
 # 'fortran_args' and 'override_options'. One with Fortran in it names mpifort_dep as a dependency.
-# 'sanitized_ranks' stands in for 'ranks' where a sanitizer makes those too slow.
-# The suite 'threads' also runs under ThreadSanitizer; name its programs in sanitize() of ../dev.
+# With 'large_counts': true, a C program is built a second time, to call the _c forms (see
+# support/check.h). The suite 'threads' also runs under ThreadSanitizer.
+#
+# `./dev test` fails if a function was called by no test. It counts what the programs above call as
+# they run (see support/call_log.c). A scenario's programs count if it gives them `env=COUNTED`.
 unit_tests = {}
 rank_tests = {}
 job_tests = {}
@@ -67,6 +70,7 @@ foreach folder : [
   'examples',
   'fortran',
   'frameworks',
+  'generated',
   'io',
   'launcher',
   'message',
@@ -79,6 +83,27 @@ foreach folder : [
 ]
   subdir(folder)
 endforeach
+
+foreach name, entry : program_tests
+  if entry.get('large_counts', false)
+    program_tests += {name + '_large': entry + {'c_args': ['-DLARGE_COUNTS']}}
+  endif
+endforeach
+
+call_log = []
+counted = []
+if get_option('b_sanitize') == 'none'
+  call_log = shared_module(
+    'call_log',
+    'support/call_log.c',
+    c_args: '-Wno-unused-parameter',
+    build_by_default: false,
+  )
+  counted = [
+    'LD_AUDIT=' + call_log.full_path(),
+    'MINIMPI_CALL_LOG=' + meson.current_build_dir() / 'calls.log',
+  ]
+endif
 
 # Optimising doctest's macros takes far longer than it saves.
 kinds = [
@@ -95,27 +120,26 @@ foreach kind : kinds
       entry['sources'],
       include_directories: test_includes,
       dependencies: kind[2] + common_deps + entry.get('dependencies', []),
-      c_args: entry.get('c_args', []),
+      # A callback's parameters are the standard's to choose.
+      c_args: ['-Wno-unused-parameter', entry.get('c_args', [])],
       cpp_args: entry.get('cpp_args', []),
       fortran_args: entry.get('fortran_args', []),
+      link_args: '-Wl,-z,lazy',  # For the call log.
       override_options: kind[3] + entry.get('override_options', []),
       build_by_default: false,
     )
     settings = {
       'suite': [kind[0], entry.get('suite', [])],
       'timeout': entry.get('timeout', 120),
-      'env': entry.get('env', []),
+      'env': counted + entry.get('env', []),
+      'depends': [mpiexec, call_log],
     }
     if kind[0] in ['unit', 'jobs']
-      test(name, program, depends: mpiexec, kwargs: settings)
-    elif kind[0] == 'ranks' or 'ranks' not in entry
+      test(name, program, kwargs: settings)
+    else
       scenario_programs += program
     endif
-    rank_counts = entry.get('ranks', [])
-    if get_option('b_sanitize') != 'none'
-      rank_counts = entry.get('sanitized_ranks', rank_counts)
-    endif
-    foreach ranks : rank_counts
+    foreach ranks : entry.get('ranks', [])
       test(
         '@0@ on @1@'.format(name, ranks),
         mpiexec,
@@ -136,7 +160,7 @@ foreach suite, scripts : {'scenarios': scenario_tests, 'toolchain': toolchain_te
         'MINIMPI_BUILD': meson.project_build_root(),
         'MINIMPI_SANITIZER': get_option('b_sanitize'),
       },
-      depends: [mpiexec, libmpi_abi, scenario_programs, has_fortran ? libmpifort_abi : []],
+      depends: [mpiexec, libmpi_abi, call_log, scenario_programs, has_fortran ? libmpifort_abi : []],
       protocol: 'tap',
       suite: suite,
       timeout: 900,

@@ -1,6 +1,6 @@
 """MPI's lifetime, the profiling interface, and what the library exports."""
 
-from scenario import BUILD, Scenario, mpiexec, needs, program, run, unsanitized
+from scenario import BUILD, COUNTED, Scenario, mpiexec, needs, program, run, unsanitized
 
 LIFETIME = program("lifetime")
 
@@ -13,6 +13,9 @@ class Edges(Scenario):
         self.fails(mpiexec(LIFETIME, "before"), None, "MPI_Barrier", "MPI_Init")
         self.fails(mpiexec(LIFETIME, "after"), None, "MPI_Barrier", "finalized")
         self.fails(mpiexec(LIFETIME, "twice"), None, "MPI_Init")
+
+    def test_an_abort_ends_all_ranks_with_its_code(self):
+        self.fails(mpiexec("-n", 3, program("environment"), 9, env=COUNTED), 9, "MPI_Abort")
 
     @needs("nm")
     @unsanitized

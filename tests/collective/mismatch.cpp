@@ -1,16 +1,14 @@
 #include <doctest/doctest.h>
 
-#include <chrono>
 #include <minimpi/doctest.hpp>
 #include <thread>
 #include <utility>
 #include <vector>
 
+#include "support/asleep.h"
 #include "support/ranks.hpp"
 
 namespace {
-
-using namespace std::chrono_literals;
 
 int sum_in_place(std::vector<int>& values, MPI_Comm comm) {
   return MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_INT,
@@ -27,9 +25,20 @@ MPI_Comm copy_with_open_board(MPI_Comm original) {
   return comm;
 }
 
+/// The late rank returns once each of the others has gone to sleep `sleeps` times in its next call.
+void hold_back(int late_rank, int sleeps, MPI_Comm comm, int rank, int size) {
+  ThreadState state = own_thread_state();
+  if (rank != late_rank) {
+    MPI_Send(&state, sizeof state, MPI_BYTE, late_rank, 0, comm);
+  }
+  for (int others = size - 1; rank == late_rank && others > 0; --others) {
+    MPI_Recv(&state, sizeof state, MPI_BYTE, MPI_ANY_SOURCE, 0, comm, MPI_STATUS_IGNORE);
+    wait_until_asleep(state, sleeps);
+  }
+}
+
 /// Rank 0 gives `odd_count` items and the others `count`. The late rank finds the rest asleep.
-void check_unlike_counts(MPI_Comm original, int odd_count, int count, int late_rank,
-                         std::chrono::milliseconds delay) {
+void check_unlike_counts(MPI_Comm original, int odd_count, int count, int late_rank, int sleeps) {
   CAPTURE(odd_count);
   CAPTURE(count);
   CAPTURE(late_rank);
@@ -39,7 +48,7 @@ void check_unlike_counts(MPI_Comm original, int odd_count, int count, int late_r
   MPI_Comm_rank(comm, &rank);
   MPI_Comm_size(comm, &size);
   std::vector<int> values(rank == 0 ? odd_count : count);
-  std::this_thread::sleep_for(rank == late_rank ? delay : 0ms);
+  hold_back(late_rank, sleeps, comm, rank, size);
   CHECK(class_of(sum_in_place(values, comm)) == MPI_ERR_TRUNCATE);
   for (const int later_count : {100, 100, 1, 50000, 100}) {
     values.assign(later_count, later_count + rank);
@@ -54,7 +63,7 @@ void check_all_unlike_counts(MPI_Comm comm) {
   for (const auto& [odd_count, count] :
        {std::pair{1, 2}, {1, 100}, {1, 50000}, {2000, 1}, {2000, 2001}, {50000, 2000}}) {
     for (const int late_rank : {0, 1}) {
-      check_unlike_counts(comm, odd_count, count, late_rank, 20ms);
+      check_unlike_counts(comm, odd_count, count, late_rank, 1);
     }
   }
 }
@@ -80,17 +89,18 @@ MPI_TEST_CASE("all ranks get an error for unlike lengths, and later reductions a
 MPI_TEST_CASE("unlike lengths are an error, though messages keep the late rank awake", 4) {
   MPI_Comm three = MPI_COMM_NULL;
   MPI_Comm_split(test_comm, test_rank < 3 ? 0 : MPI_UNDEFINED, 0, &three);
+  int late_thread = gettid();
+  MPI_Bcast(&late_thread, 1, MPI_INT, 0, test_comm);
   MPI_Request all_done = MPI_REQUEST_NULL;
   if (three != MPI_COMM_NULL) {
-    check_unlike_counts(three, 2000, 1, 0, 300ms);  // The others have long been asleep.
+    check_unlike_counts(three, 2000, 1, 0, 2);  // The others have long been asleep.
     MPI_Comm_free(&three);
   }
   MPI_Ibarrier(test_comm, &all_done);
   for (int is_done = 0; is_done == 0; MPI_Test(&all_done, &is_done, MPI_STATUS_IGNORE)) {
-    if (test_rank == 3) {
+    if (test_rank == 3 && state_of_thread(late_thread).is_asleep != 0) {
       MPI_Send(nullptr, 0, MPI_INT, 0, 0, test_comm);
     }
-    std::this_thread::sleep_for(1ms);
   }
   if (test_rank == 3) {
     MPI_Send(nullptr, 0, MPI_INT, 0, 1, test_comm);

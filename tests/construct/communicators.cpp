@@ -100,10 +100,7 @@ TEST_CASE("a group alone makes a communicator, also in a session") {
   MPI_Session_finalize(&session);
 }
 
-TEST_CASE("an intercommunicator is copied and merged") {
-  if (world_size() == 1) {
-    return;
-  }
+TEST_CASE("an intercommunicator is copied and merged" * doctest::test_suite(needs_two_ranks)) {
   MPI_Comm bridge = make_bridge();
   MPI_Comm comm = MPI_COMM_NULL;
   MPI_Request request = MPI_REQUEST_NULL;
@@ -117,10 +114,7 @@ TEST_CASE("an intercommunicator is copied and merged") {
   MPI_Comm_free(&bridge);
 }
 
-TEST_CASE("across two groups, each gets the other's data") {
-  if (world_size() == 1) {
-    return;
-  }
+TEST_CASE("across two groups, each gets the other's data" * doctest::test_suite(needs_two_ranks)) {
   MPI_Comm bridge = make_bridge();
   const Ranks others = every_other_from(1 - world_rank() % 2);
   const int their_sum = std::accumulate(others.begin(), others.end(), 0);

@@ -1,6 +1,6 @@
 """Spawned processes, ports and names."""
 
-from scenario import Scenario, mpiexec, program, run, site, unsanitized
+from scenario import COUNTED, Scenario, mpiexec, program, run, site, unsanitized
 
 FAMILY = program("family")
 CHILDREN = [
@@ -14,7 +14,8 @@ class Spawning(Scenario):
     def test_children_join_their_parents(self):
         for flags in [], ["--check"], ["--seed", 3]:
             with self.subTest(flags):
-                lines = self.succeeds(mpiexec(*flags, "-n", 2, FAMILY, "spawn")).splitlines()
+                result = mpiexec(*flags, "-n", 2, FAMILY, "spawn", env=COUNTED)
+                lines = self.succeeds(result).splitlines()
                 self.assertEqual(sorted(lines), ["5 processes", *CHILDREN])
 
     def test_without_a_launcher(self):
@@ -38,7 +39,8 @@ class Spawning(Scenario):
 
 class Ports(Scenario):
     def test_two_halves_meet_by_name(self):
-        self.assertEqual(self.succeeds(mpiexec("-n", 5, FAMILY, "port")), "5 processes\n")
+        result = mpiexec("-n", 5, FAMILY, "port", env=COUNTED)
+        self.assertEqual(self.succeeds(result), "5 processes\n")
 
     def test_an_unknown_name(self):
         self.fails(mpiexec("-n", 2, FAMILY, "unknown-name"), None, "MPI_ERR_NAME", "desert")

@@ -2,9 +2,11 @@ if not has_fortran
   subdir_done()
 endif
 
+long_macros = '-ffree-line-length-none'
 fortran_tests = {
   'arguments': [[1, 3], files('arguments.f90'), ['-std=f2018', '-pedantic']],
   'callbacks': [[1, 3], files('callbacks.f90'), []],
+  'every_kind': [[3], files('every_kind.F90'), [long_macros, '-Wno-conversion']],
   'files': [[1, 3], files('files.f90'), []],
   'fixed_form': [[2], files('fixed_form.f'), ['-w', fortran_user_args]],
   'minimpi_module': [[1, 4], files('minimpi_module.f90'), ['-std=f2018', '-pedantic']],
@@ -13,6 +15,8 @@ fortran_tests = {
     files('minimpi_module.f90'),
     ['-fdefault-real-8', '-fdefault-integer-8', '-Wno-conversion'],
   ],
+  'own_calls': [[1], files('own_calls.F90'), [long_macros]],
+  'own_calls_f08': [[1], files('own_calls.F90'), [long_macros, '-DUSE_MPI_F08']],
   'sections': [[1, 3], files('sections.f90'), ['-O2']],
   'spawning': [[1, 2], files('spawning.f90'), []],
   'windows': [[1, 3], files('windows.f90'), []],
@@ -43,3 +47,4 @@ foreach name, entry : fortran_tests
     },
   }
 endforeach
+scenario_tests += files('own_calls.py')

@@ -14,4 +14,7 @@ unit_tests += {
   'queues': {'sources': files('queues.cpp'), 'suite': 'threads'},
   'routes': {'sources': files('routes.cpp')},
 }
-job_tests += {'overlap': {'sources': files('overlap.cpp')}}
+program_tests += {'overlap': {'sources': files('overlap.c'), 'ranks': [2]}}
+program_tests += {
+  'message_forms': {'sources': files('forms.c'), 'ranks': [1, 3], 'large_counts': true},
+}

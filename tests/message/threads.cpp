@@ -1,8 +1,10 @@
 // Several threads of each rank call MPI at once.
 #include <atomic>
+#include <future>
 #include <thread>
 #include <vector>
 
+#include "support/asleep.h"
 #include "support/ranks.hpp"
 
 namespace {
@@ -81,12 +83,15 @@ TEST_CASE("threads make communicators and reduce on them") {
 }
 
 TEST_CASE("a thread that sleeps in a receive is woken by another thread's send") {
-  CHECK(7 == on_threads([](int thread) {
+  std::promise<ThreadState> receiver;
+  std::future<ThreadState> before_receive = receiver.get_future();
+  CHECK(7 == on_threads([&](int thread) {
           int value = thread == 1 ? 7 : 0;
           if (thread == 0) {
+            receiver.set_value(own_thread_state());
             MPI_Recv(&value, 1, MPI_INT, 0, 0, MPI_COMM_SELF, MPI_STATUS_IGNORE);
           } else if (thread == 1) {
-            std::this_thread::sleep_for(std::chrono::milliseconds(20));
+            wait_until_asleep(before_receive.get(), 2);
             MPI_Ssend(&value, 1, MPI_INT, 0, 0, MPI_COMM_SELF);
           }
           return thread == 0 ? value : 0;
@@ -98,11 +103,13 @@ TEST_CASE("a wait for a request that another thread frees is an error") {
   int value = 0;
   MPI_Request request = MPI_REQUEST_NULL;
   MPI_Irecv(&value, 1, MPI_INT, 0, 0, MPI_COMM_SELF, &request);
-  std::thread other([copy = request]() mutable {
-    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  std::promise<ThreadState> waiter;
+  std::thread other([copy = request, before = waiter.get_future()]() mutable {
+    wait_until_asleep(before.get(), 2);
     MPI_Request_free(&copy);
     MPI_Ssend(&thread_count, 1, MPI_INT, 0, 0, MPI_COMM_SELF);
   });
+  waiter.set_value(own_thread_state());
   CHECK(class_of(MPI_Waitall(1, &request, MPI_STATUSES_IGNORE)) == MPI_ERR_REQUEST);
   other.join();
   CHECK(value == thread_count);

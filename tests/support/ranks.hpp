@@ -5,6 +5,9 @@
 #include <doctest/doctest.h>
 #include <mpi.h>
 
+/// The test suite of the cases that a job of one rank skips.
+constexpr const char* needs_two_ranks = "needs two ranks";
+
 inline int world_rank() {
   int rank = 0;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);

@@ -8,6 +8,7 @@ import functools
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -21,6 +22,9 @@ MPIEXEC = BUILD / "launcher" / "mpiexec"
 IS_SANITIZED = os.environ.get("MINIMPI_SANITIZER", "none") != "none"
 # Only ends a hang: no test asserts how long something takes.
 PATIENCE = float(os.environ.get("MINIMPI_PATIENCE", 60))
+# With this environment, what a program calls counts as tested. So the scenario must check it.
+AUDIT = {"LD_AUDIT": BUILD / "tests/libcall_log.so", "MINIMPI_CALL_LOG": BUILD / "tests/calls.log"}
+COUNTED = {} if IS_SANITIZED else AUDIT
 
 
 def program(name):
@@ -70,7 +74,7 @@ unsanitized = unittest.skipIf(IS_SANITIZED, "a sanitizer is in the way")
 
 
 def site(source, mark):
-    """'file.c:12', for the one line of a file in tests/ that holds `mark`."""
+    """'file.c:12', for the one line of a file that holds `mark`. Paths start in tests/."""
     path = SOURCE / "tests" / source
     (number,) = [n for n, line in enumerate(path.read_text().splitlines(), 1) if mark in line]
     return f"{path.name}:{number}"
@@ -137,6 +141,10 @@ class TapResult(unittest.TestResult):
 
 
 def main():
+    # nohup and a shell's & ignore these, and the programs under test would inherit that.
+    for number in signal.SIGHUP, signal.SIGINT, signal.SIGQUIT:
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, signal.SIG_DFL)
     file = Path(sys.argv[1]).resolve()
     loader = unittest.TestLoader()
     loader.testNamePatterns = [f"*{part}*" for part in sys.argv[2:]] or None
