@@ -5,7 +5,7 @@ enum { count = 3, tag = 5, long_count = 100000 };
 enum Mode { standard, synchronous, ready, buffered };
 
 static int sent[count + 1], received[count + 1], serial;
-static char space[4 * (long_count * sizeof(int) + MPI_BSEND_OVERHEAD)];
+static char space[3 * long_count * sizeof(int) / 2];
 
 /* Gives each message its own contents. */
 static void prepare(void) {
@@ -220,19 +220,21 @@ static void test_status_of_several(void) {
   CHECK(values[0] == size && values[1] == rank);
 }
 
-/* After a flush, the attached buffer holds no message: it can be wiped with no harm. */
-#define CHECK_FLUSH(comm, ...)                                       \
-  do {                                                               \
-    static int data[long_count], copy[long_count];                   \
-    MPI_Request receive, flush = MPI_REQUEST_NULL;                   \
-    data[long_count - 1] = rank + 1;                                 \
-    MPI_Bsend(data, long_count, MPI_INT, right, tag, comm);          \
-    MPI_Irecv(copy, long_count, MPI_INT, left, tag, comm, &receive); \
-    __VA_ARGS__;                                                     \
-    MPI_Wait(&flush, MPI_STATUS_IGNORE);                             \
-    memset(space, 0, sizeof space);                                  \
-    MPI_Wait(&receive, MPI_STATUS_IGNORE);                           \
-    CHECK(copy[long_count - 1] == left + 1);                         \
+/* The attached buffer has room for one long message, so the second needs the flush. */
+#define CHECK_FLUSH(comm, ...)                                                  \
+  do {                                                                          \
+    static int data[long_count], copies[2][long_count];                         \
+    MPI_Request receives[2], flush = MPI_REQUEST_NULL;                          \
+    for (int i = 0; i < 2; i++) {                                               \
+      data[long_count - 1] = 2 * rank + i + 1;                                  \
+      MPI_Bsend(data, long_count, MPI_INT, right, tag, comm);                   \
+      MPI_Irecv(copies[i], long_count, MPI_INT, left, tag, comm, &receives[i]); \
+      __VA_ARGS__;                                                              \
+      MPI_Wait(&flush, MPI_STATUS_IGNORE);                                      \
+    }                                                                           \
+    MPI_Waitall(2, receives, MPI_STATUSES_IGNORE);                              \
+    CHECK(copies[0][long_count - 1] == 2 * left + 1);                           \
+    CHECK(copies[1][long_count - 1] == 2 * left + 2);                           \
   } while (0)
 
 static void test_buffers_of_objects(void) {
