@@ -61,6 +61,7 @@ doctest_dep = declare_dependency(
 common_deps = [dependency('threads'), cpp.find_library('m')]
 
 foreach folder : [
+  'aarch64',
   'bench',
   'bindings',
   'cases',

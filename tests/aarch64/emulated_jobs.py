@@ -1,0 +1,58 @@
+"""Whole jobs on AArch64: this machine's launcher starts ranks under emulation."""
+
+import platform
+import unittest
+
+from scenario import BUILD, EXAMPLES, SOURCE, Scenario, mpiexec, needs, run, site
+
+HERE = SOURCE / "tests/aarch64"
+CROSS_BUILD = BUILD / "tests/aarch64/build"
+PRELOADED = CROSS_BUILD / "executable_pages.so"
+# QEMU's own way of signing addresses is much quicker than the architecture's.
+EMULATOR = ["qemu-aarch64", "-cpu", "max,pauth-impdef=on", "-L", "/usr/aarch64-linux-gnu"]
+QUICK = ["--buildtype=plain", "--unity=on", "-Dunity_size=50", "-Db_pch=false", "-Dwerror=true"]
+
+
+@unittest.skipUnless(platform.machine() == "x86_64", "emulates AArch64 on x86-64")
+@needs("aarch64-linux-gnu-g++", "qemu-aarch64")
+class EmulatedJobs(Scenario):
+    @classmethod
+    def setUpClass(cls):
+        cross_file = ["--cross-file", HERE / "cross.ini"]
+        setup = ["meson", "setup", CROSS_BUILD, SOURCE, *cross_file, *QUICK]
+        if not (CROSS_BUILD / "build.ninja").exists():
+            cls().succeeds(run(*setup, "-Dfortran=disabled", "-Dtests=disabled"))
+        cls().succeeds(run("ninja", "-C", CROSS_BUILD, "runtime/libmpi_abi.so.1", timeout=800))
+        cls().succeeds(run("cc", "-shared", "-fPIC", HERE / "executable_pages.c", "-o", PRELOADED))
+
+    def emulated(self, source):
+        """The command that runs a C source."""
+        executable = self.folder() / source.stem
+        libraries = CROSS_BUILD / "runtime"
+        includes = [SOURCE / "include", CROSS_BUILD / "include", SOURCE / "tests"]
+        flags = ["-g", "-O1", "-mbranch-protection=standard", *(f"-I{each}" for each in includes)]
+        linking = [libraries / "libmpi_abi.so.1", f"-Wl,-rpath,{libraries}", "-o", executable]
+        self.succeeds(run("aarch64-linux-gnu-gcc", *flags, source, *linking))
+        return ["env", f"LD_PRELOAD={PRELOADED}", *EMULATOR, "-U", "LD_PRELOAD", executable]
+
+    def test_random_programs(self):
+        command = self.emulated(SOURCE / "tests/generated/program.c")
+        for seed, flags in enumerate([[], [], ["--check=strict"], ["--seed", 1]]):
+            result = mpiexec(*flags, "-n", 2 + seed % 2, *command, seed)
+            self.assertEqual(self.succeeds(result) + result.stderr, "", result.args)
+
+    def test_the_forms_of_the_calls(self):
+        for folder in "collective", "datatype", "io", "message", "rma":
+            with self.subTest(folder):
+                command = self.emulated(SOURCE / "tests" / folder / "forms.c")
+                self.succeeds(mpiexec("-n", 3, *command))
+
+    def test_a_deadlock_report_names_the_lines(self):
+        source = EXAMPLES / "broken/deadlock.c"
+        lines = [site(source, call) for call in ("MPI_Recv", "MPI_Send", "MPI_Finalize")]
+        self.fails(mpiexec("-n", 3, *self.emulated(source)), 1, "deadlock:", *lines)
+
+    def test_a_finding_names_the_lines(self):
+        source = EXAMPLES / "broken/mismatch.c"
+        lines = [site(source, call) for call in ("MPI_Recv", "MPI_Send")]
+        self.fails(mpiexec("--check", "-n", 2, *self.emulated(source)), 1, "MPI_FLOAT", *lines)

@@ -1,0 +1,1 @@
+toolchain_tests += files('emulated_jobs.py')
