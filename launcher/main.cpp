@@ -3,8 +3,8 @@
 
 #include <filesystem>
 
-#include "guardian.hpp"
-#include "options.hpp"
+#include "command/options.hpp"
+#include "run/front.hpp"
 
 namespace {
 

@@ -1,34 +1,32 @@
-subdir('trace')
+launcher_sources = []
+foreach folder : ['system', 'job', 'report', 'trace', 'run', 'command']
+  subdir(folder)
+endforeach
 
+# Unit tests link this too.
 launcher_library = static_library(
   'launcher',
-  'endings.cpp',
-  'executable.cpp',
-  'explore.cpp',
-  'findings.cpp',
-  'guardian.cpp',
-  'places.cpp',
-  'roster.cpp',
-  'starter.cpp',
-  'streams.cpp',
-  'supervisor.cpp',
-  'system.cpp',
-  'table.cpp',
-  'waits.cpp',
-  trace_sources,
+  launcher_sources,
+  cpp_args: '-DMINIMPI_VERSION="@0@"'.format(meson.project_version()),
   cpp_pch: '../runtime/base/precompiled/libraries.hpp',
   dependencies: [segment_dep, dependency('nlohmann_json', include_type: 'system')],
+)
+program_options = dependency(
+  'boost',
+  modules: 'program_options',
+  static: true,
+  include_type: 'system',
 )
 launcher_dep = declare_dependency(
   link_with: launcher_library,
   include_directories: '.',
-  dependencies: segment_dep,
+  dependencies: [segment_dep, program_options],
 )
 
 locator = executable(
   'minimpi-locate',
-  'locate.cpp',
-  dependencies: dependency('libdw', include_type: 'system'),
+  'report/locate.cpp',
+  dependencies: [boost_headers, dependency('libdw', include_type: 'system')],
   install: true,
   install_dir: get_option('libexecdir'),
 )
@@ -37,17 +35,9 @@ locator = executable(
 static_cpp = get_option('b_sanitize') == 'none' ? ['-static-libstdc++', '-static-libgcc'] : []
 mpiexec = executable(
   'mpiexec',
-  'hosts.cpp',
   'main.cpp',
-  'options.cpp',
-  cpp_args: [
-    '-DMINIMPI_VERSION="@0@"'.format(meson.project_version()),
-    '-DMINIMPI_LOCATOR="@0@"'.format(relative_paths['libexec from bin'] / 'minimpi-locate'),
-  ],
-  dependencies: [
-    launcher_dep,
-    dependency('boost', modules: 'program_options', static: true, include_type: 'system'),
-  ],
+  cpp_args: '-DMINIMPI_LOCATOR="@0@"'.format(relative_paths['libexec from bin'] / 'minimpi-locate'),
+  dependencies: launcher_dep,
   link_args: cpp.get_supported_link_arguments(static_cpp),
   link_depends: locator,
   install: true,

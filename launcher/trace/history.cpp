@@ -1,10 +1,11 @@
 #include "trace/history.hpp"
 
+#include <boost/algorithm/string/classification.hpp>
+#include <boost/algorithm/string/join.hpp>
+#include <boost/algorithm/string/split.hpp>
 #include <map>
 #include <tuple>
 #include <unordered_map>
-
-#include "words.hpp"
 
 namespace minimpi {
 namespace {
@@ -42,20 +43,20 @@ std::string describe_arguments(const Form& form) {
                         ? describe_argument({&parameters[position], *number++})
                         : std::string(field));
   }
-  return join(words, ", ");
+  return boost::join(words, ", ");
 }
 
 class HistoryReader {
  public:
-  HistoryReader(const Roster& roster, Places& places, bool with_arguments)
-      : roster_(roster), places_(places), with_arguments_(with_arguments) {}
+  HistoryReader(const Processes& processes, Places& places, bool with_arguments)
+      : processes_(processes), places_(places), with_arguments_(with_arguments) {}
 
   void begin_process(int process) {
     process_ = process;
     first_span_ = static_cast<int>(history_.spans.size());
     forms_.clear();
     open_ends_.clear();
-    history_.ranks.push_back(roster_[process].label());
+    history_.ranks.push_back(processes_[process].label());
   }
 
   void read(const TraceChunk& chunk) {
@@ -109,7 +110,9 @@ class HistoryReader {
     const std::size_t room = 8 * record.head.words - sizeof record;
     const std::string_view words(reinterpret_cast<const char*>(&record + 1),
                                  std::min<std::size_t>(record.text_length, room));
-    std::vector<std::string> fields = split(words, "\t");
+    std::vector<std::string> fields;
+    boost::split(fields, words, boost::is_any_of("\t"));
+    std::erase(fields, "");
     const std::string place = places_.resolve(mark_site(process_, Site{record.site}));
     const auto [entry, is_new] = sites_.try_emplace({fields.at(0), place}, sites_.size());
     if (is_new) {
@@ -233,7 +236,7 @@ class HistoryReader {
     return !explained_.empty() && explained_[&span - history_.spans.data()];
   }
 
-  const Roster& roster_;
+  const Processes& processes_;
   Places& places_;
   bool with_arguments_;
   History history_;
@@ -254,14 +257,14 @@ class HistoryReader {
 
 }  // namespace
 
-History read_history(std::span<const TraceChunk> chunks, const Roster& roster, Places& places,
+History read_history(std::span<const TraceChunk> chunks, const Processes& processes, Places& places,
                      std::int64_t ended_at, bool with_arguments) {
   std::map<int, std::vector<const TraceChunk*>> by_process;
   for (const TraceChunk& chunk : chunks) {
     by_process[chunk.process].push_back(&chunk);
   }
-  HistoryReader reader(roster, places, with_arguments);
-  for (const Process& process : roster) {
+  HistoryReader reader(processes, places, with_arguments);
+  for (const Process& process : processes) {
     reader.begin_process(process.index);
     for (const TraceChunk* chunk : by_process[process.index]) {
       reader.read(*chunk);

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "places.hpp"
+#include "report/places.hpp"
 #include "segment/trace.hpp"
 
 namespace minimpi {
@@ -78,7 +78,7 @@ struct History {
 
 /// Calls that never returned end at `ended_at`, on the Clock. Without `with_arguments`, each site
 /// has one label.
-History read_history(std::span<const TraceChunk> chunks, const Roster& roster, Places& places,
+History read_history(std::span<const TraceChunk> chunks, const Processes& processes, Places& places,
                      std::int64_t ended_at, bool with_arguments);
 
 }  // namespace minimpi

@@ -2,11 +2,12 @@
 
 #include <unistd.h>
 
+#include <boost/algorithm/string/join.hpp>
+#include <boost/algorithm/string/predicate.hpp>
 #include <cstring>
 #include <fstream>
 
 #include "trace/formats.hpp"
-#include "words.hpp"
 
 namespace minimpi {
 namespace {
@@ -34,7 +35,7 @@ void prepare_recording(const JobPlan& plan, const Segment& segment) {
           "cannot make room for the trace");
 }
 
-void show_recording(const JobPlan& plan, const Segment& segment, const Roster& roster,
+void show_recording(const JobPlan& plan, const Segment& segment, const Processes& processes,
                     Places& places, Clock::time_point ended_at, const std::string& failure,
                     const std::function<void(const std::string&)>& say) {
   const Header& header = segment.header();
@@ -44,9 +45,9 @@ void show_recording(const JobPlan& plan, const Segment& segment, const Roster& r
   const std::span room(static_cast<const TraceChunk*>(region.get_address()) + 1,
                        region.get_size() / trace_chunk_bytes - 1);
   History history =
-      read_history(room.first(std::min<std::size_t>(trace.chunks_taken, room.size())), roster,
+      read_history(room.first(std::min<std::size_t>(trace.chunks_taken, room.size())), processes,
                    places, ended_at.time_since_epoch().count(), !plan.trace_path.empty());
-  history.command = join(plan.programs[0].words, " ");
+  history.command = boost::join(plan.programs[0].words, " ");
   history.failure = failure;
 
   if (history.spans.empty()) {
@@ -62,8 +63,7 @@ void show_recording(const JobPlan& plan, const Segment& segment, const Roster& r
   }
   if (!plan.trace_path.empty()) {
     std::ofstream file(plan.trace_path);
-    (lower_case(plan.trace_path).ends_with(".json") ? write_trace_events : write_page)(file,
-                                                                                       history);
+    (boost::iends_with(plan.trace_path, ".json") ? write_trace_events : write_page)(file, history);
     if (!file.flush()) {
       refuse_trace(exit_failed, plan.trace_path);
     }

@@ -4,8 +4,8 @@
 #include <functional>
 #include <string>
 
-#include "places.hpp"
-#include "plan.hpp"
+#include "job/plan.hpp"
+#include "report/places.hpp"
 
 namespace minimpi {
 
@@ -14,7 +14,7 @@ void prepare_recording(const JobPlan& plan, const Segment& segment);
 
 /// Once all processes have ended: writes the trace, and has `say` print any report. `failure`
 /// says why the job ended early. Throws a Refusal.
-void show_recording(const JobPlan& plan, const Segment& segment, const Roster& roster,
+void show_recording(const JobPlan& plan, const Segment& segment, const Processes& processes,
                     Places& places, Clock::time_point ended_at, const std::string& failure,
                     const std::function<void(const std::string&)>& say);
 

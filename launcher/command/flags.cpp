@@ -1,0 +1,159 @@
+#include "command/flags.hpp"
+
+#include <array>
+#include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/join.hpp>
+#include <boost/algorithm/string/predicate.hpp>
+#include <climits>
+
+#include "command/hosts.hpp"
+#include "segment/layout.hpp"
+
+namespace minimpi {
+namespace {
+
+constexpr int most_trace_mebibytes = 16384;
+
+int number_of_ranks(const std::string& value) {
+  return whole_number(value, "the number of ranks", 1, max_processes);
+}
+
+CheckLevel check_level(const Words& values) {
+  if (!values.empty() && !boost::iequals(values[0], "strict")) {
+    throw Refusal(exit_bad_usage, "--check is '", values[0], "'; use --check or --check=strict");
+  }
+  return values.empty() ? CheckLevel::on : CheckLevel::strict;
+}
+
+std::string trace_path(const std::string& value) {
+  const std::string name = boost::to_lower_copy(value);
+  if (!name.ends_with(".html") && !name.ends_with(".htm") && !name.ends_with(".json")) {
+    throw Refusal(exit_bad_usage, "--trace is '", value,
+                  "'; it must be a file whose name ends in .html or .json");
+  }
+  return value;
+}
+
+bool binds_to_cores(const std::string& value) {
+  const std::string unit = boost::to_lower_copy(value.substr(0, value.find(':')));
+  static constexpr std::array wider{"none",  "socket",  "package", "numa",
+                                    "board", "l1cache", "l2cache", "l3cache"};
+  if (unit != "core" && unit != "hwthread" && std::ranges::count(wider, unit) == 0) {
+    throw Refusal(exit_bad_usage, "--bind-to is '", value, "'; it must be core or none");
+  }
+  return std::ranges::count(wider, unit) == 0;
+}
+
+/// A name alone needs nothing, as ranks inherit every variable.
+void add_variable(Environment& environment, const Words& values) {
+  const std::string setting = boost::join(values, "=");
+  const auto equals = setting.find('=');
+  if (equals == 0) {
+    throw Refusal(exit_bad_usage, "the variable in '", setting, "' has no name");
+  }
+  if (equals != std::string::npos) {
+    environment.emplace_back(setting.substr(0, equals), setting.substr(equals + 1));
+  }
+}
+
+void ignore(Choices& /*to*/, const Words& /*values*/) {}
+
+constexpr auto flags = std::to_array<Flag>({
+    {"np n c", "N", "start N ranks of the program (also -n)",
+     [](Choices& to, const Words& values) { to.ranks = number_of_ranks(values[0]); }},
+    {"wdir wd", "DIR", "start the program in DIR",
+     [](Choices& to, const Words& values) { to.program.directory = values[0]; }},
+    {"env", "NAME VALUE", "set a variable for the program",
+     [](Choices& to, const Words& values) { add_variable(to.program.environment, values); }},
+    {"genv", "NAME VALUE", "set a variable for all programs (also -x NAME=VALUE)",
+     [](Choices& to, const Words& values) { add_variable(to.plan.environment, values); }},
+    {"x", "NAME=VALUE", nullptr,
+     [](Choices& to, const Words& values) { add_variable(to.plan.environment, values); }},
+    {.names = "check",
+     .values = "",
+     .help = "find mistakes in the use of MPI; with --check=strict, warnings are errors",
+     .apply = [](Choices& to, const Words& values) { to.plan.check = check_level(values); },
+     .has_optional_value = true},
+    {.names = "seed",
+     .values = "N",
+     .help = "run one rank at a time, and let this number decide every race",
+     .apply =
+         [](Choices& to, const Words& values) {
+           to.plan.seed = whole_number<std::uint64_t>(values[0], "--seed", 0, UINT64_MAX);
+         },
+     .is_replayed = false},
+    {.names = "explore",
+     .values = "N",
+     .help = "run with N seeds in turn, until one fails",
+     .apply =
+         [](Choices& to, const Words& values) {
+           to.plan.seeds_to_explore = whole_number(values[0], "--explore", 1, INT_MAX);
+         },
+     .is_replayed = false},
+    {"trace", "FILE", "write a timeline: FILE.html for a browser, or FILE.json for Perfetto",
+     [](Choices& to, const Words& values) { to.plan.trace_path = trace_path(values[0]); }},
+    {"profile", "", "print the time in each MPI call, and who waited for whom",
+     [](Choices& to, const Words& /*values*/) { to.plan.prints_profile = true; }},
+    {"trace-limit", "MIB", "let --trace and --profile record this much (default: 256)",
+     [](Choices& to, const Words& values) {
+       to.plan.trace_mebibytes = whole_number(values[0], "--trace-limit", 1, most_trace_mebibytes);
+     }},
+    {"timeout", "SECONDS", "end the job after this time, and say where each rank was",
+     [](Choices& to, const Words& values) {
+       to.plan.timeout = time_limit(values[0], "--timeout");
+     }},
+    {"gdb", "RANK", "run that rank under gdb, in this terminal",
+     [](Choices& to, const Words& values) {
+       to.plan.debugged_rank = whole_number(values[0], "--gdb", 0, max_processes - 1);
+     }},
+    {"tag-output prepend-rank l", "", "start each line of output with its rank",
+     [](Choices& to, const Words& /*values*/) { to.plan.tags_output = true; }},
+    {"output-dir output-filename", "DIR", "also keep each rank's output, in DIR/rank-N.log",
+     [](Choices& to, const Words& values) { to.plan.output_directory = values[0]; }},
+    {"bind-to", "core|none", "keep each rank on one core, or leave it free (the default)",
+     [](Choices& to, const Words& values) { to.plan.binds_to_cores = binds_to_cores(values[0]); }},
+    {"host hosts H", "LIST", nullptr,
+     [](Choices& to, const Words& values) {
+       to.slots = std::max(to.slots, slots_in_host_list(values[0]));
+     }},
+    {"hostfile machinefile f", "FILE", nullptr,
+     [](Choices& to, const Words& values) {
+       to.slots = std::max(to.slots, slots_in_host_file(values[0]));
+     }},
+    {"ppn npernode perhost N", "N", nullptr,
+     [](Choices& to, const Words& values) { to.slots = number_of_ranks(values[0]); }},
+    {"test-reports", "DESCRIPTOR", nullptr,
+     [](Choices& to,
+        const Words&
+            values) { to.plan.test_reports = whole_number(values[0], "--test-reports", 0, INT_MAX); }},
+    {"help h", "", "print this",
+     [](Choices& to, const Words& /*values*/) { to.question = Choices::Question::help; }},
+    {"version V", "", "print the version",
+     [](Choices& to, const Words& /*values*/) { to.question = Choices::Question::version; }},
+    // These mean nothing on one machine, or are what happens anyway.
+    {"oversubscribe allow-run-as-root use-hwthread-cpus genvall envall quiet q", "", nullptr,
+     ignore},
+    {"report-bindings display-map bynode byslot noprefix", "", nullptr, ignore},
+    {"display map-by rank-by launcher bootstrap iface prefix genvlist envlist", "VALUE", nullptr,
+     ignore},
+    {"mca gmca omca prtemca pmixmca", "NAME VALUE", nullptr, ignore},
+});
+
+}  // namespace
+
+std::span<const Flag> all_flags() {
+  return flags;
+}
+
+std::optional<Clock::duration> time_limit(const std::string& value, const char* source) {
+  constexpr int most = 1'000'000'000;
+  const double seconds = parse_number<double>(value).value_or(-1);
+  if (!(seconds >= 0 && seconds <= most)) {
+    throw Refusal(exit_bad_usage, source, " is '", value,
+                  "'; it must be a number of seconds up to ", most, ", or 0 for no limit");
+  }
+  const auto limit = std::chrono::ceil<Clock::duration>(std::chrono::duration<double>(seconds));
+  return seconds > 0 ? std::optional(limit) : std::nullopt;
+}
+
+}  // namespace minimpi

@@ -1,0 +1,1 @@
+launcher_sources += files('flags.cpp', 'hosts.cpp', 'options.cpp', 'parser.cpp')

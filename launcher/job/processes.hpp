@@ -1,0 +1,43 @@
+// The processes of a job, and what reports call them.
+#pragma once
+
+#include <sys/types.h>
+
+#include <string>
+#include <vector>
+
+#include "segment/segment.hpp"
+
+namespace minimpi {
+
+struct Process {
+  /// Its place in the segment, and among the Processes.
+  int index;
+  /// 0 for the first ranks; each spawn makes another.
+  int world;
+  int rank;
+  ProcessRecord* record;
+  Mailbox* mailbox;
+  /// The process that we started; 0 once it has ended.
+  pid_t child = 0;
+  bool is_under_gdb = false;
+  /// It started the launcher, to spawn. Then `child` is no child of ours.
+  bool is_adopted = false;
+
+  [[nodiscard]] bool is_live() const { return child != 0; }
+  /// The one that runs the program, even behind a wrapper script.
+  [[nodiscard]] pid_t program() const { return record->pid != 0 ? record->pid.load() : child; }
+  /// "3", or "1.3" in the first spawned world.
+  [[nodiscard]] std::string label() const {
+    return world == 0 ? text(rank) : text(world, ".", rank);
+  }
+  [[nodiscard]] std::string name() const { return "rank " + label(); }
+};
+
+/// By index, those that have ended too.
+using Processes = std::vector<Process>;
+
+/// "rank 3", "ranks 0-5, 9" or "ranks 1, 3, ..., 127". The indices ascend.
+std::string name_ranks(const Processes& processes, const std::vector<int>& indices);
+
+}  // namespace minimpi

@@ -1,0 +1,1 @@
+launcher_sources += files('places.cpp', 'table.cpp', 'tally.cpp', 'waits.cpp')

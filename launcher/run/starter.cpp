@@ -1,0 +1,119 @@
+#include "run/starter.hpp"
+
+#include <fcntl.h>
+#include <sched.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include <cstring>
+
+#include "system/proc.hpp"
+
+namespace minimpi {
+
+Starter::Starter(const JobPlan& plan, const Segment& segment, const sigset_t& signal_mask)
+    : plan_(plan),
+      segment_(segment),
+      signal_mask_(signal_mask),
+      no_input_(checked(open("/dev/null", O_RDONLY | O_CLOEXEC), "cannot open /dev/null")),
+      cores_(plan.binds_to_cores ? cores_to_bind() : std::vector<int>{}) {
+  // The usual soft limit has no room for the pipes of 512 ranks. They get it back for themselves.
+  getrlimit(RLIMIT_NOFILE, &file_limit_);
+  const rlimit raised{file_limit_.rlim_max, file_limit_.rlim_max};
+  setrlimit(RLIMIT_NOFILE, &raised);
+}
+
+pid_t Starter::start(const Process& process, const Program& program, const std::string& path,
+                     const Streams::Ends& ends) const {
+  const pid_t child = fork();
+  if (child < 0) {
+    refuse_with_errno("cannot start " + process.name());
+  }
+  if (child > 0) {
+    return child;
+  }
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() != segment_.header().settings.launcher) {
+    _exit(exit_failed);
+  }
+  set_streams(process, ends);
+  set_signals(process);
+  set_variables(process, program);
+  become(process, program, path);
+
+  const int cause = errno;
+  const int exit_code = cause == ENOENT ? exit_not_found : exit_cannot_run;
+  process.record->errand.post(
+      Errand::Kind::fail, exit_code,
+      text("cannot run '", process.is_under_gdb ? "gdb" : program.words[0],
+           "': ", std::strerror(cause),
+           cause == ENOENT && !process.is_under_gdb ? " (is its interpreter missing?)" : ""));
+  _exit(exit_code);
+}
+
+/// The rank that reads our input inherits it, so a terminal stays a terminal and a file can seek.
+void Starter::set_streams(const Process& process, const Streams::Ends& ends) const {
+  if (process.index != plan_.debugged_rank.value_or(0)) {
+    dup2(no_input_.number(), STDIN_FILENO);
+  }
+  if (!process.is_under_gdb) {
+    dup2(ends.output.number(), STDOUT_FILENO);
+    dup2((ends.error.is_open() ? ends.error : ends.output).number(), STDERR_FILENO);
+  }
+  fcntl(segment_.descriptor(), F_SETFD, 0);
+  setrlimit(RLIMIT_NOFILE, &file_limit_);
+}
+
+/// Ranks stay in the terminal's process group, where Ctrl-Z reaches them, but so does Ctrl-\. That
+/// is blocked as well as ignored, because the Fortran library installs a handler for it.
+void Starter::set_signals(const Process& process) const {
+  sigset_t mask = signal_mask_;
+  sigaddset(&mask, SIGQUIT);
+  std::signal(SIGQUIT, SIG_IGN);
+  if (plan_.debugged_rank && !process.is_under_gdb) {
+    sigaddset(&mask, SIGINT);  // Ctrl-C is meant for gdb.
+  }
+  sigprocmask(SIG_SETMASK, &mask, nullptr);
+}
+
+void Starter::set_variables(const Process& process, const Program& program) const {
+  setenv("PYTHONUNBUFFERED", "1", 0);
+  const Environment own{
+      {job_variable, text(getppid(), " ", segment_.descriptor(), " ", process.index)},
+      {"PMI_RANK", text(process.rank)},
+      {"PMI_SIZE", text(process.record->world_size)},
+  };
+  for (const Environment* variables : {&plan_.environment, &program.environment, &own}) {
+    for (const auto& [name, value] : *variables) {
+      setenv(name.c_str(), value.c_str(), 1);
+    }
+  }
+}
+
+/// Returns only if it failed.
+void Starter::become(const Process& process, const Program& program,
+                     const std::string& path) const {
+  if (!cores_.empty()) {
+    cpu_set_t core{};
+    CPU_SET(cores_[process.index % cores_.size()], &core);
+    sched_setaffinity(0, sizeof core, &core);
+  }
+  if (!program.directory.empty()) {
+    if (chdir(program.directory.c_str()) != 0) {
+      return;
+    }
+    unsetenv("PWD");
+    setenv("PWD", get_current_dir_name(), 1);
+  }
+  std::vector<const char*> words{program.words[0].c_str()};
+  if (process.is_under_gdb) {
+    words = {"gdb", "--quiet", "--args", path.c_str()};
+  }
+  for (std::size_t index = 1; index < program.words.size(); ++index) {
+    words.push_back(program.words[index].c_str());
+  }
+  words.push_back(nullptr);
+  execvp(process.is_under_gdb ? words[0] : path.c_str(), const_cast<char**>(words.data()));
+}
+
+}  // namespace minimpi

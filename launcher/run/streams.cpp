@@ -1,0 +1,271 @@
+#include "run/streams.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/epoll.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <climits>
+#include <filesystem>
+#include <fstream>
+#include <span>
+
+#include "system/descriptor.hpp"
+
+namespace minimpi {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Too short for a person to notice at a prompt.
+constexpr auto prompt_delay = 30ms;
+/// How long an unfinished line holds up others. At a terminal the user may have ended it, unseen.
+constexpr Clock::duration terminal_hold = 1s;
+constexpr Clock::duration file_hold = 5s;
+/// How long a terminal waits for output that a seeded job keeps back. It may be a prompt.
+constexpr Clock::duration seeded_hold = 250ms;
+/// Past this a line is passed on in pieces, and a sink's queue makes the ranks wait.
+constexpr std::size_t piece_bytes = std::size_t{1} << 16;
+/// What one held source may pile up. Only binary output has longer lines.
+constexpr std::size_t most_held_bytes = std::size_t{1} << 24;
+
+}  // namespace
+
+Streams::Streams(const JobPlan& plan)
+    : plan_(plan),
+      ready_sources_(checked(epoll_create1(EPOLL_CLOEXEC), "cannot watch pipes")),
+      keeps_seeded_order_(plan.seed && plan.ranks() > 1) {
+  for (int index = 0; index < 2; ++index) {
+    Sink& sink = sinks_[index];
+    sink.descriptor = STDOUT_FILENO + index;
+    struct stat file{};
+    sink.is_file = fstat(sink.descriptor, &file) == 0 && S_ISREG(file.st_mode);
+    sink.is_terminal = isatty(sink.descriptor) != 0;
+  }
+  // One pipe for both keeps a rank's output and errors in order.
+  if (is_same_file(STDOUT_FILENO, STDERR_FILENO)) {
+    error_sink_ = sinks_.data();
+  }
+  if (std::error_code error; !plan.output_directory.empty()) {
+    std::filesystem::create_directories(plan.output_directory, error);
+    if (error) {
+      throw Refusal(exit_bad_usage, "cannot make the output directory '", plan.output_directory,
+                    "': ", error.message());
+    }
+  }
+}
+
+Streams::Ends Streams::open(const Process& process) {
+  Ends ends{open_source(process, sinks_[0]), {}};
+  if (error_sink_ != sinks_.data()) {
+    ends.error = open_source(process, *error_sink_);
+  }
+  return ends;
+}
+
+Descriptor Streams::open_source(const Process& process, Sink& sink) {
+  const std::string label = process.label();
+  std::string copy_path;
+  if (!plan_.output_directory.empty()) {
+    copy_path = text(plan_.output_directory, "/rank-", label, ".log");
+    if (!std::ofstream(copy_path)) {
+      refuse_with_errno(text("cannot write '", copy_path, "'"));
+    }
+  }
+  Pipe pipe;
+  sources_.push_back({&process, std::move(pipe.reader), &sink,
+                      plan_.tags_output ? text("[", label, "] ") : "", copy_path});
+  // Edge-triggered events come in the order of the writes, which keeps most lines in that order.
+  epoll_event event{EPOLLIN | EPOLLET, {.ptr = &sources_.back()}};
+  checked(epoll_ctl(ready_sources_.number(), EPOLL_CTL_ADD, sources_.back().pipe.number(), &event),
+          "cannot watch a pipe");
+  return std::move(pipe.writer);
+}
+
+void Streams::carry(const Descriptor& wake, Clock::time_point until) {
+  const bool was_full = is_full();
+  const auto writable = [](const Sink& sink) {
+    return pollfd{sink.queue.empty() ? -1 : sink.descriptor, POLLOUT, 0};
+  };
+  std::array watched{pollfd{was_full ? -1 : ready_sources_.number(), POLLIN, 0},
+                     pollfd{wake.number(), POLLIN, 0}, writable(sinks_[0]), writable(sinks_[1])};
+  if (!waiting_.empty()) {
+    until = std::min(until, Clock::now() + prompt_delay);
+  }
+  poll(watched.data(), watched.size(), milliseconds_until(until));
+
+  if (watched[0].revents != 0) {
+    std::array<epoll_event, 64> events{};
+    const int count = epoll_wait(ready_sources_.number(), events.data(), events.size(), 0);
+    for (const epoll_event& event : std::span(events).first(std::max(count, 0))) {
+      auto& source = *static_cast<Source*>(event.data.ptr);
+      take(source);
+      if ((event.events & EPOLLHUP) != 0) {
+        // A child that has not reached exec yet shares the pipe, so closing would not be enough.
+        epoll_ctl(ready_sources_.number(), EPOLL_CTL_DEL, source.pipe.number(), nullptr);
+        source.pipe = {};
+      }
+    }
+  }
+  if (!was_full) {
+    pass_pending();
+  }
+  for (Sink& sink : sinks_) {
+    if (was_full) {
+      sink.held_until = Clock::now() + file_hold;  // The delay was not the owner's fault.
+    }
+    flush(sink);
+  }
+}
+
+void Streams::take(Source& source) {
+  int available = 0;
+  if (ioctl(source.pipe.number(), FIONREAD, &available) != 0 || available == 0) {
+    return;
+  }
+  const std::size_t before = source.pending.size();
+  if (before == 0) {
+    waiting_.push_back(&source);
+  }
+  source.pending.resize(before + available);
+  const ssize_t bytes = read(source.pipe.number(), &source.pending[before], available);
+  source.pending.resize(before + std::max<ssize_t>(bytes, 0));
+  source.last_read = Clock::now();
+  keep_copy(source, std::string_view(source.pending).substr(before));
+}
+
+/// Opened for each piece, so that the files take no descriptors.
+void Streams::keep_copy(const Source& source, std::string_view bytes) {
+  if (!source.copy_path.empty() &&
+      !(std::ofstream(source.copy_path, std::ios::app) << bytes << std::flush)) {
+    write_error_ = errno;
+  }
+}
+
+void Streams::pass_pending() {
+  const auto now = Clock::now();
+  // Owners first, as they may end their lines.
+  for (const bool owners_only : {true, false}) {
+    for (Source* source : waiting_) {
+      if (!source->pending.empty() && (!owners_only || source->sink->owner == source)) {
+        pass(*source, now);
+      }
+    }
+  }
+  std::erase_if(waiting_, [](const Source* source) { return source->pending.empty(); });
+}
+
+std::size_t Streams::ready_bytes(const Source& source, Clock::time_point now) const {
+  const Sink& sink = *source.sink;
+  const std::size_t all = source.pending.size();
+  const std::size_t lines = source.pending.rfind('\n') + 1;
+  const Clock::duration quiet = now - source.last_read;
+  const bool is_owner = sink.owner == &source;
+  const bool is_owned = sink.owner != nullptr && sink.owner->pipe.is_open();
+  if (all < most_held_bytes) {
+    if (is_owned && !is_owner && now < sink.held_until) {
+      return 0;
+    }
+    if (keeps_seeded_order_ && !(sink.is_terminal && quiet >= seeded_hold)) {
+      const bool takes_turns =
+          source.has_had_turn && source.process->record->phase != Phase::finalized;
+      return takes_turns || source.process->index == catching_up_ ? lines : 0;
+    }
+  }
+  const bool is_piece = lines == 0 && (is_owner || all >= piece_bytes);
+  return !source.pipe.is_open() || quiet >= prompt_delay || is_piece ? all : lines;
+}
+
+void Streams::pass(Source& source, Clock::time_point now) {
+  Sink& sink = *source.sink;
+  const bool is_owner = sink.owner == &source;
+  const std::size_t length = ready_bytes(source, now);
+  if (length == 0) {
+    return;
+  }
+
+  // Only output that is meant for reading may gain a line end.
+  if (sink.is_mid_line && !is_owner && (sink.is_terminal || !source.tag.empty())) {
+    sink.queue += '\n';
+    sink.is_mid_line = false;
+  }
+  for (auto rest = std::string_view(source.pending).substr(0, length); !rest.empty();) {
+    const std::size_t line = std::min(rest.find('\n'), rest.size() - 1) + 1;
+    sink.queue += sink.is_mid_line ? std::string_view() : source.tag;
+    sink.queue += rest.substr(0, line);
+    sink.is_mid_line = rest[line - 1] != '\n';
+    rest.remove_prefix(line);
+  }
+  source.pending.erase(0, length);
+  sink.owner = sink.is_mid_line ? &source : nullptr;
+  if (!is_owner || !sink.is_terminal) {
+    sink.held_until = now + (sink.is_terminal ? terminal_hold : file_hold);
+  }
+}
+
+/// The descriptor is shared with other programs, so it cannot be made nonblocking. But a pipe that
+/// polls as writable takes PIPE_BUF bytes at once.
+void Streams::flush(Sink& sink) {
+  std::string_view rest = sink.queue;
+  pollfd writable{sink.descriptor, POLLOUT, 0};
+  while (!rest.empty() && !sink.is_broken && (sink.is_file || poll(&writable, 1, 0) > 0)) {
+    std::string_view piece = sink.is_file ? rest : rest.substr(0, PIPE_BUF);
+    if (const auto line_end = piece.rfind('\n'); line_end != std::string_view::npos) {
+      piece = piece.substr(0, line_end + 1);
+    }
+    const ssize_t written = write(sink.descriptor, piece.data(), piece.size());
+    if (written >= 0) {
+      rest.remove_prefix(written);
+    } else if (errno != EAGAIN && errno != EINTR) {
+      sink.is_broken = true;
+      write_error_ = errno;
+    }
+  }
+  sink.queue.erase(0, sink.is_broken ? std::string::npos : sink.queue.size() - rest.size());
+}
+
+void Streams::catch_up(int process) {
+  for (Source& source : sources_) {
+    if (source.process->index == process) {
+      take(source);
+      source.has_had_turn = true;
+    }
+  }
+  catching_up_ = process;
+  pass_pending();
+  catching_up_ = -1;
+  flush(sinks_[0]);
+}
+
+void Streams::close_all() {
+  for (Source& source : sources_) {
+    take(source);
+    source.pipe = {};
+  }
+  if (std::exchange(keeps_seeded_order_, false)) {
+    std::ranges::stable_sort(waiting_, {}, [](Source* source) { return source->process->index; });
+  }
+  pass_pending();
+}
+
+void Streams::report(const std::string& lines) {
+  if (plan_.test_reports) {
+    dprintf(*plan_.test_reports, "%s", lines.c_str());
+    return;
+  }
+  Sink& sink = *error_sink_;
+  sink.queue += std::exchange(sink.is_mid_line, false) ? "\n" + lines : lines;
+  sink.owner = nullptr;
+}
+
+bool Streams::is_flushed() const {
+  return sinks_[0].queue.empty() && sinks_[1].queue.empty();
+}
+
+bool Streams::is_full() const {
+  return std::max(sinks_[0].queue.size(), sinks_[1].queue.size()) > piece_bytes;
+}
+
+}  // namespace minimpi

@@ -1,0 +1,1 @@
+launcher_sources += files('descriptor.cpp', 'proc.cpp', 'refusal.cpp')

@@ -1,0 +1,44 @@
+// What Linux tells about other processes and about the cores.
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace minimpi {
+
+struct ProcessStatus {
+  /// The letter that ps shows; 'X' for a process that is gone.
+  char state = 'X';
+  pid_t parent = 0;
+  pid_t tracer = 0;
+  int threads = 0;
+
+  [[nodiscard]] bool has_ended() const { return state == 'X' || (state == 'Z' && threads <= 1); }
+  [[nodiscard]] bool is_held() const { return tracer != 0 || state == 'T'; }
+};
+
+ProcessStatus status_of(pid_t process);
+
+/// Executable code from a file.
+struct Mapping {
+  std::uintptr_t start;
+  std::uintptr_t end;
+  std::uint64_t offset;
+  std::string file;
+};
+
+std::vector<Mapping> code_mappings_of(pid_t process);
+
+/// Whether any child, running or ended, is still to be waited for.
+bool has_children();
+
+/// Kills and waits for every process below this one, which must be a subreaper.
+void end_descendants();
+
+/// The cores that this process may use. A core's second hardware thread comes after all first ones.
+std::vector<int> cores_to_bind();
+
+}  // namespace minimpi
