@@ -2,6 +2,7 @@ runtime_includes = [public_includes, include_directories('.')]
 
 subdir('base')
 subdir('segment')
+subdir('finding')
 
 # The only part that the launcher shares.
 segment_library = static_library(

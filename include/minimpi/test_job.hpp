@@ -20,6 +20,7 @@
 #include <iterator>
 #include <map>
 #include <set>
+#include <sstream>
 #include <string>
 #include <vector>
 
@@ -270,9 +271,32 @@ inline int take_event(std::vector<Event>& events, const char* name) {
   return times;
 }
 
-inline void judge(Result& result, const Settings& settings, int exit_code, std::string report) {
-  const auto says = [&](const std::string& words) {
-    return report.find(words) != std::string::npos;
+/// Something that mpiexec reported about a job.
+struct Finding {
+  /// Such as "deadlock", "mpi-error" or "exit".
+  std::string kind;
+  /// The error code or the exit code, for those kinds.
+  int code;
+};
+
+/// Each is a line of fields. A later mpiexec may add more at its end.
+inline std::vector<Finding> read_findings(const std::string& lines) {
+  std::vector<Finding> findings;
+  std::istringstream fields(lines);
+  Finding finding{};
+  for (std::string rest; fields >> finding.kind >> finding.code; std::getline(fields, rest)) {
+    findings.push_back(finding);
+  }
+  return findings;
+}
+
+/// `report` is the prose of the findings. It is only passed on to the user.
+inline void judge(Result& result, const Settings& settings, int exit_code,
+                  const std::vector<Finding>& findings, std::string report) {
+  const auto has = [&](const char* kind, int code) {
+    return std::any_of(findings.begin(), findings.end(), [&](const Finding& finding) {
+      return finding.kind == kind && finding.code == code;
+    });
   };
   const int error_class = setting_of(settings, TestSetting::Kind::error, MPI_SUCCESS);
   const bool expects_deadlock = setting_of(settings, TestSetting::Kind::deadlock, 0) != 0;
@@ -283,18 +307,19 @@ inline void judge(Result& result, const Settings& settings, int exit_code, std::
       "on " + std::to_string(result.size) + (result.size == 1 ? " rank" : " ranks");
   const std::string instead =
       exit_code == 0 ? ", but the case ran to its end" : ", but got\n" + report;
-  if (is_abandoned && says("exited with code 1")) {
+  if (is_abandoned && has("exit", EXIT_FAILURE)) {
     return;
   }
   if (expects_deadlock) {
-    result.problem = says("mpiexec: deadlock: ") ? "" : world + ", expected a deadlock" + instead;
+    result.problem = has("deadlock", 0) ? "" : world + ", expected a deadlock" + instead;
   } else if (error_class != MPI_SUCCESS) {
     std::array<char, MPI_MAX_ERROR_STRING> described{};
     int length = 0;
     MPI_Error_string(error_class, described.data(), &length);
     const std::string name(described.data(), std::strcspn(described.data(), ": "));
-    result.problem =
-        exit_code == error_class && says(name) ? "" : world + ", expected " + name + instead;
+    result.problem = exit_code == error_class && has("mpi-error", error_class)
+                         ? ""
+                         : world + ", expected " + name + instead;
   } else if (exit_code != 0) {
     result.problem =
         world + ", the job ended with code " + std::to_string(exit_code) + "\n" + report;
@@ -320,9 +345,11 @@ inline std::vector<Result> run_case(const std::string& name, const Settings& set
     }
     const ScratchFile events;
     const ScratchFile reports;
+    const ScratchFile findings;
     Words command{
         launcher, "-n",          std::to_string(setting.value), "--test-reports", reports.number(),
         "-genv",  case_variable, events.number() + " " + name};
+    command.push_back("--test-findings=" + findings.number());
     if (seconds > 0) {
       command.push_back("--timeout=" + std::to_string(seconds));
     }
@@ -337,7 +364,7 @@ inline std::vector<Result> run_case(const std::string& name, const Settings& set
       result.problem = "cannot run minimpi's mpiexec '" + launcher + "': " + std::strerror(errno);
     } else {
       result.events = read_events(events.contents());
-      judge(result, settings, exit_code, reports.contents());
+      judge(result, settings, exit_code, read_findings(findings.contents()), reports.contents());
     }
     results.push_back(result);
   }

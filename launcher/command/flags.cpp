@@ -104,7 +104,7 @@ constexpr auto flags = std::to_array<Flag>({
      }},
     {"gdb", "RANK", "run that rank under gdb, in this terminal",
      [](Choices& to, const Words& values) {
-       to.plan.debugged_rank = whole_number(values[0], "--gdb", 0, max_processes - 1);
+       to.plan.debugged_rank = process_at(whole_number(values[0], "--gdb", 0, max_processes - 1));
      }},
     {"tag-output prepend-rank l", "", "start each line of output with its rank",
      [](Choices& to, const Words& /*values*/) { to.plan.tags_output = true; }},
@@ -126,6 +126,7 @@ constexpr auto flags = std::to_array<Flag>({
      [](Choices& to,
         const Words&
             values) { to.plan.test_reports = whole_number(values[0], "--test-reports", 0, INT_MAX); }},
+    {"test-findings", "DESCRIPTOR", nullptr, [](Choices& to, const Words& values) { to.plan.test_findings = whole_number(values[0], "--test-findings", 0, INT_MAX); }},
     {"help h", "", "print this",
      [](Choices& to, const Words& /*values*/) { to.question = Choices::Question::help; }},
     {"version V", "", "print the version",

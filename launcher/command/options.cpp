@@ -74,8 +74,8 @@ std::optional<JobPlan> read_command_line(const Words& arguments) {
     throw Refusal(exit_bad_usage, "the job has ", plan.ranks(), " ranks; the limit is ",
                   max_processes);
   }
-  if (plan.debugged_rank >= plan.ranks()) {
-    throw Refusal(exit_bad_usage, "--gdb is ", *plan.debugged_rank,
+  if (plan.debugged_rank >= process_at(plan.ranks())) {
+    throw Refusal(exit_bad_usage, "--gdb is ", number_of(*plan.debugged_rank),
                   "; it must be a rank from 0 to ", plan.ranks() - 1);
   }
   return plan;

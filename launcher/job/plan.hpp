@@ -27,11 +27,14 @@ struct JobPlan {
   bool binds_to_cores = false;
   bool tags_output = false;
   std::string output_directory;
-  std::optional<int> debugged_rank;
+  std::optional<ProcessIndex> debugged_rank;
   /// Instead of programs: the segment of a running one, our parent, which wants to spawn.
   std::optional<int> adopted_segment;
-  /// For a case of a unit test: the descriptor that gets our reports. See minimpi/test_job.hpp.
+  /// For a case of a unit test: the descriptors that get our reports as prose, and as records. See
+  /// minimpi/test_job.hpp. Programs built with its first release give only the former, and judge a
+  /// case by "mpiexec: deadlock: ", "exited with code 1" and the name of the error in it.
   std::optional<int> test_reports;
+  std::optional<int> test_findings;
   /// The helper that reads debugging information; see report/locate.cpp.
   std::string locator;
 

@@ -4,15 +4,18 @@
 
 namespace minimpi {
 
-std::string name_ranks(const Processes& processes, const std::vector<int>& indices) {
+std::string name_ranks(const Processes& processes, const std::vector<ProcessIndex>& indices) {
   constexpr std::size_t most_runs = 6;
   const auto label = [&](std::size_t at) { return processes[indices[at]].label(); };
+  const auto step_after = [&](std::size_t at) {
+    return number_of(indices[at + 1]) - number_of(indices[at]);
+  };
   std::vector<std::string> runs;
   std::size_t first = 0;
   while (first < indices.size() && runs.size() < most_runs) {
-    const int step = first + 1 < indices.size() ? indices[first + 1] - indices[first] : 0;
+    const int step = first + 1 < indices.size() ? step_after(first) : 0;
     std::size_t last = first;
-    while (last + 1 < indices.size() && indices[last + 1] - indices[last] == step &&
+    while (last + 1 < indices.size() && step_after(last) == step &&
            processes[indices[last + 1]].world == processes[indices[first]].world) {
       ++last;
     }

@@ -3,16 +3,18 @@
 
 #include <sys/types.h>
 
+#include <deque>
 #include <string>
 #include <vector>
 
+#include "base/sentence.hpp"
 #include "segment/segment.hpp"
 
 namespace minimpi {
 
 struct Process {
   /// Its place in the segment, and among the Processes.
-  int index;
+  ProcessIndex index;
   /// 0 for the first ranks; each spawn makes another.
   int world;
   int rank;
@@ -32,12 +34,29 @@ struct Process {
     return world == 0 ? text(rank) : text(world, ".", rank);
   }
   [[nodiscard]] std::string name() const { return "rank " + label(); }
+  [[nodiscard]] Sentence::Part mention() const {
+    return {Sentence::Part::Type::rank, name(), {index}};
+  }
 };
 
-/// By index, those that have ended too.
-using Processes = std::vector<Process>;
+/// All that the job has had, those that have ended too. Adding one moves no other.
+class Processes {
+ public:
+  void add(const Process& process) { all_.push_back(process); }
+  [[nodiscard]] int count() const { return static_cast<int>(all_.size()); }
+
+  Process& operator[](ProcessIndex index) { return all_[number_of(index)]; }
+  const Process& operator[](ProcessIndex index) const { return all_[number_of(index)]; }
+  [[nodiscard]] auto begin() { return all_.begin(); }
+  [[nodiscard]] auto end() { return all_.end(); }
+  [[nodiscard]] auto begin() const { return all_.begin(); }
+  [[nodiscard]] auto end() const { return all_.end(); }
+
+ private:
+  std::deque<Process> all_;
+};
 
 /// "rank 3", "ranks 0-5, 9" or "ranks 1, 3, ..., 127". The indices ascend.
-std::string name_ranks(const Processes& processes, const std::vector<int>& indices);
+std::string name_ranks(const Processes& processes, const std::vector<ProcessIndex>& indices);
 
 }  // namespace minimpi

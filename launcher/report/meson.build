@@ -1,1 +1,8 @@
-launcher_sources += files('places.cpp', 'table.cpp', 'tally.cpp', 'waits.cpp')
+launcher_sources += files(
+  'causes.cpp',
+  'counter.cpp',
+  'places.cpp',
+  'prose.cpp',
+  'table.cpp',
+  'waits.cpp',
+)

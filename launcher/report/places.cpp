@@ -5,13 +5,11 @@
 #include <unistd.h>
 
 #include <array>
-#include <boost/algorithm/string/classification.hpp>
-#include <boost/algorithm/string/split.hpp>
 #include <filesystem>
+#include <set>
 #include <sstream>
 
 #include "system/descriptor.hpp"
-#include "system/numbers.hpp"
 #include "system/proc.hpp"
 #include "system/refusal.hpp"
 
@@ -37,41 +35,36 @@ bool is_mpi_library(const std::string& file) {
 
 }  // namespace
 
-std::string Place::describe() const {
-  if (!line.empty()) {
-    return line;
-  }
-  if (!function.empty()) {
-    return "in " + function;
-  }
-  const auto* offset = reinterpret_cast<const void*>(code.offset);
-  return code.file.empty()
-             ? "an unknown place"
-             : text(std::filesystem::path(code.file).filename().string(), "+", offset);
+const Place& Places::place_of(ProcessSite where) {
+  const bool is_known = number_of(where.process) < processes_.count();
+  return place_of(
+      is_known ? code_before(processes_[where.process], static_cast<std::uintptr_t>(where.site))
+               : Code{});
 }
 
-std::string Places::resolve(std::string_view marked, std::string_view edges) {
-  std::string plain;
-  for (auto start = marked.find(site_opens); start != std::string_view::npos;
-       start = marked.find(site_opens)) {
-    const auto end = std::min(marked.find(site_closes, start), marked.size() - 1);
-    std::vector<std::string> fields;
-    boost::split(fields, marked.substr(start + 1, end - start - 1), boost::is_any_of(":"));
-    Code code;
-    if (fields.size() == 2) {
-      const auto process = parse_number<std::size_t>(fields[0]).value_or(processes_.size());
-      const auto address = parse_number<std::uintptr_t>(fields[1]).value_or(0);
-      code = process < processes_.size() ? code_before(processes_[process], address) : Code{};
+void Places::complete(Finding& finding) {
+  std::set<ProcessIndex> listed(finding.ranks.begin(), finding.ranks.end());
+  const auto add_rank = [&](ProcessIndex process) {
+    if (listed.insert(process).second) {
+      finding.ranks.push_back(process);
     }
-    const std::string place = place_of(code).describe();
-    std::string_view before = marked.substr(0, start);
-    if (before.ends_with(" at ") && place.starts_with("in ")) {
-      before.remove_suffix(std::string_view("at ").size());
+  };
+  const auto add_places = [&](const Sentence& words) {
+    for (const Sentence::Part& part : words.parts) {
+      if (part.type == Sentence::Part::Type::rank) {
+        add_rank(part.where.process);
+      } else if (part.has_place()) {
+        finding.places.try_emplace(part.where, place_of(part.where));
+      }
     }
-    plain += text(before, edges, place, edges);
-    marked.remove_prefix(end + 1);
+  };
+  add_places(finding.summary);
+  for (const ShownCall& call : finding.calls) {
+    add_rank(call.where.process);
+    finding.places.try_emplace(call.where, place_of(call.where));
   }
-  return plain += marked;
+  std::ranges::for_each(finding.causes, add_places);
+  std::ranges::for_each(finding.hints, add_places);
 }
 
 Stack Places::stack_from(const Process& process, std::string_view addresses) {

@@ -1,9 +1,6 @@
 #include "report/table.hpp"
 
-#include <functional>
 #include <map>
-
-#include "system/numbers.hpp"
 
 namespace minimpi {
 namespace {
@@ -15,26 +12,32 @@ constexpr std::size_t widest_aligned_call = 90;
 
 using Group = std::vector<const RankRows*>;
 
-/// Calls `replace` with each number that follows an equals sign, in order.
-std::vector<Row> replace_arguments(std::vector<Row> rows,
-                                   const std::function<std::string(long long)>& replace) {
-  for (Row& row : rows) {
-    for (auto at = row.what.find('='); at != std::string::npos; at = row.what.find('=', at + 1)) {
-      const auto length = row.what.find_first_not_of("0123456789", at + 1) - (at + 1);
-      if (const auto number = parse_number<long long>(row.what.substr(at + 1, length))) {
-        row.what.replace(at + 1, length, replace(*number));
-      }
-    }
-  }
-  return rows;
+/// What a row did, and where.
+using Cells = std::pair<std::string, std::string>;
+
+Cells cells_of(const Row& row) {
+  const ShownCall& call = row.call;
+  const bool has_call = call.function != FunctionId::none;
+  return {row.words + (has_call ? describe_call(call.function, call.arguments) : ""), row.where};
 }
 
-std::vector<Group> group(const std::vector<RankRows>& ranks, bool ignores_arguments) {
+bool is_plain_number(const ShownArgument& argument) {
+  return argument.symbol.empty() && argument.number >= 0;
+}
+
+std::vector<Group> group(const std::vector<RankRows>& ranks, bool ignores_numbers) {
   std::vector<Group> groups;
-  std::map<std::vector<Row>, std::size_t> indices;
+  std::map<std::vector<Cells>, std::size_t> indices;
   for (const RankRows& rank : ranks) {
-    const auto key =
-        ignores_arguments ? replace_arguments(rank.rows, [](long long) { return "*"; }) : rank.rows;
+    std::vector<Cells> key;
+    for (Row row : rank.rows) {
+      for (ShownArgument& argument : row.call.arguments) {
+        if (ignores_numbers && is_plain_number(argument)) {
+          argument.number = 0;
+        }
+      }
+      key.push_back(cells_of(row));
+    }
     const std::size_t index = indices.try_emplace(key, groups.size()).first->second;
     groups.resize(indices.size());
     groups[index].push_back(&rank);
@@ -65,19 +68,18 @@ std::string summarize(const Processes& all, const Group& members,
   return distances[0] == 0 ? "rank" : text("rank", distances[0] > 0 ? "+" : "", distances[0]);
 }
 
-std::vector<Row> shared_rows(const Processes& all, const Group& members) {
-  std::vector<std::vector<long long>> arguments;
-  for (const RankRows* member : members) {
-    std::size_t next = 0;
-    replace_arguments(member->rows, [&](long long value) {
-      arguments.resize(std::max(arguments.size(), next + 1));
-      arguments[next++].push_back(value);
-      return "";
-    });
+Cells shared_row(const Processes& all, const Group& members, std::size_t index) {
+  Row row = members[0]->rows[index];
+  for (std::size_t position = 0; position < row.call.arguments.size(); ++position) {
+    if (ShownArgument& argument = row.call.arguments[position]; is_plain_number(argument)) {
+      std::vector<long long> values;
+      for (const RankRows* member : members) {
+        values.push_back(member->rows[index].call.arguments.at(position).number);
+      }
+      argument.symbol = summarize(all, members, values);
+    }
   }
-  std::size_t next = 0;
-  return replace_arguments(members[0]->rows,
-                           [&](long long) { return summarize(all, members, arguments[next++]); });
+  return cells_of(row);
 }
 
 std::string padded(std::string cell, std::size_t width) {
@@ -92,26 +94,27 @@ std::string tabulate(const Processes& all, const std::vector<RankRows>& ranks) {
   if (groups.size() > most_exact_groups) {
     groups = group(ranks, true);
   }
-  std::vector<std::pair<std::string, Row>> lines;
+  std::vector<std::pair<std::string, Cells>> lines;
   std::size_t ranks_width = 0;
   std::size_t what_width = 0;
   for (const Group& members : groups) {
-    std::vector<int> processes;
+    std::vector<ProcessIndex> processes;
     for (const RankRows* member : members) {
       processes.push_back(member->process);
     }
-    std::string ranks = name_ranks(all, processes);
-    ranks_width = std::max(ranks_width, ranks.size());
-    for (const Row& row : shared_rows(all, members)) {
-      what_width = std::max(what_width, std::min(row.what.size(), widest_aligned_call));
-      lines.emplace_back(std::exchange(ranks, ""), row);
+    std::string names = name_ranks(all, processes);
+    ranks_width = std::max(ranks_width, names.size());
+    for (std::size_t index = 0; index < members[0]->rows.size(); ++index) {
+      const Cells row = shared_row(all, members, index);
+      what_width = std::max(what_width, std::min(row.first.size(), widest_aligned_call));
+      lines.emplace_back(std::exchange(names, ""), row);
     }
   }
   std::string table;
-  for (const auto& [ranks, row] : lines) {
-    table += text(
-        "  ", padded(ranks, ranks_width), "  ",
-        row.where.empty() ? row.what : text(padded(row.what, what_width), "  ", row.where), "\n");
+  for (const auto& [names, row] : lines) {
+    const auto& [what, where] = row;
+    table += text("  ", padded(names, ranks_width), "  ",
+                  where.empty() ? what : text(padded(what, what_width), "  ", where), "\n");
   }
   return table;
 }

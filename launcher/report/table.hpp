@@ -4,19 +4,20 @@
 #include <string>
 #include <vector>
 
+#include "finding/finding.hpp"
 #include "job/processes.hpp"
 
 namespace minimpi {
 
 struct Row {
-  std::string what;
-  std::string where;
-
-  auto operator<=>(const Row&) const = default;
+  /// The call follows these words, if there is one.
+  std::string words;
+  std::string where{};
+  ShownCall call{};
 };
 
 struct RankRows {
-  int process;
+  ProcessIndex process;
   std::vector<Row> rows;
 };
 

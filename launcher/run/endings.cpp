@@ -3,69 +3,100 @@
 #include <sys/wait.h>
 
 #include <csignal>
-#include <cstring>
-#include <ranges>
 
-#include "job/plan.hpp"
+#include "report/prose.hpp"
+#include "system/proc.hpp"
 
 namespace minimpi {
 namespace {
 
-constexpr int most_frames_shown = 8;
-
-std::string describe_stack(const UserStack& user) {
-  std::string words = user.mpi_call.empty() ? "" : " in " + user.mpi_call;
-  if (user.places.empty()) {
-    return words;
-  }
-  const Place& innermost = user.places[0];
-  words += text(innermost.line.empty() ? ", " : " at ", innermost.describe());
-  for (int depth = 0; depth < std::min<int>(most_frames_shown, std::ssize(user.places)); ++depth) {
-    const Place& place = user.places[depth];
-    words += text(depth == 0 ? "\n  in " : "\n  called from ",
-                  place.function.empty() ? "a function" : place.function,
-                  place.line.empty() ? "" : "  ", place.line);
-  }
-  return innermost.line.empty() ? words + "\nhint: build with -g to see files and lines" : words;
+template <class... Pieces>
+Finding ending(const Process& process, FindingKind kind, int code, const Pieces&... pieces) {
+  return {.kind = kind,
+          .summary = sentence(process.mention(), " ", pieces...),
+          .code = code,
+          .ranks = {process.index}};
 }
 
 }  // namespace
 
-std::string describe_signal(int number) {
-  const char* name = sigabbrev_np(number);
-  return text("signal ", number, " (", name != nullptr ? text("SIG", name, ": ") : "",
-              strsignal(number), ")");
+void Endings::on_crash(const Process& process, int signal, Stack stack) {
+  crashes_[process.index] = {signal, std::move(stack)};
 }
 
-std::optional<Failure> judge_ending(const Process& process, int status, const Crash& crash,
-                                    Places& places) {
+void Endings::on_end(Process& process, int status) {
+  auto failure = verdict_.must_end() ? std::nullopt : judge(process, status);
+  process.child = 0;
+  --segment_.header().live_processes;
+  if (failure && (WIFSIGNALED(status) || process.record->phase != Phase::finalized)) {
+    verdict_.fail(std::move(*failure));
+  } else if (failure) {
+    verdict_.fail_after_finalize(process.index, std::move(*failure));
+  }
+}
+
+void Endings::look_for_quiet_ends() {
+  std::set<int> worlds_with_mpi;
+  for (const Process& process : processes_) {
+    if (process.record->phase == Phase::running) {
+      worlds_with_mpi.insert(process.world);
+    }
+  }
+  for (Process& process : processes_) {
+    const Phase phase = process.record->phase;
+    if (!process.is_live() && phase == Phase::before_init &&
+        (worlds_with_mpi.contains(process.world) || process.world > 0)) {
+      return verdict_.fail(
+          {exit_failed, ending(process, FindingKind::no_init, 0,
+                               "exited without calling MPI_Init, while other ranks wait for it")});
+    }
+    if (process.is_live() && process.is_adopted && status_of(process.child).has_ended()) {
+      on_end(process, 0);
+    }
+    // A wrapper script gets until the next look to pass on its program's exit code.
+    if (process.is_live() && phase == Phase::running && process.program() != process.child &&
+        status_of(process.program()).has_ended() && !vanished_.insert(process.index).second) {
+      if (auto failure = judge(process, 0)) {
+        return verdict_.fail(std::move(*failure));
+      }
+    }
+  }
+}
+
+std::optional<Failure> Endings::judge(const Process& process, int status) {
   const int code = WIFEXITED(status) ? WEXITSTATUS(status) : exit_code_of_signal(WTERMSIG(status));
-  const Phase phase = process.record->phase;
-  const bool is_unfinished = phase == Phase::running;
-  const auto failure = [&](int exit_code, const auto&... parts) {
-    return Failure{exit_code, text(process.name(), " ", parts...)};
-  };
+  const bool is_unfinished = process.record->phase == Phase::running;
 
   // A shell passes a crash on as an exit code, or hides it behind its next command.
   const bool is_wrapped = process.program() != process.child;
-  if (crash.signal != 0 &&
+  if (const Crash& crash = crashes_[process.index];
+      crash.signal != 0 &&
       (code == exit_code_of_signal(crash.signal) || (is_wrapped && is_unfinished && code == 0))) {
-    return failure(exit_code_of_signal(crash.signal), "crashed with ",
-                   describe_signal(crash.signal), describe_stack(places.follow(crash.stack)));
+    Finding finding = ending(process, FindingKind::crash, crash.signal, "crashed with ",
+                             describe_signal(crash.signal));
+    finding.stack = places_.follow(crash.stack);
+    if (!finding.stack.places.empty() && finding.stack.places[0].line.empty()) {
+      finding.hints.emplace_back("build with -g to see files and lines");
+    }
+    return Failure{exit_code_of_signal(crash.signal), std::move(finding)};
   }
   if (WIFSIGNALED(status)) {
-    return failure(code, "was killed by ", describe_signal(WTERMSIG(status)),
-                   WTERMSIG(status) == SIGKILL
-                       ? "\nhint: if nobody sent it, the rank met the limit on memory of this "
-                         "machine or container"
-                       : "");
+    const int signal = WTERMSIG(status);
+    Finding finding =
+        ending(process, FindingKind::killed, signal, "was killed by ", describe_signal(signal));
+    if (signal == SIGKILL) {
+      finding.hints.emplace_back(
+          "if nobody sent it, the rank met the limit on memory of this machine or container");
+    }
+    return Failure{code, std::move(finding)};
   }
   if (code != 0) {
-    return failure(code, "exited with code ", code,
-                   is_unfinished ? ", without calling MPI_Finalize" : "");
+    return Failure{code, ending(process, FindingKind::exit, code, "exited with code ", code,
+                                is_unfinished ? ", without calling MPI_Finalize" : "")};
   }
   if (is_unfinished) {
-    return failure(exit_failed, "exited without calling MPI_Finalize");
+    return Failure{exit_failed, ending(process, FindingKind::no_finalize, 0,
+                                       "exited without calling MPI_Finalize")};
   }
   return std::nullopt;
 }

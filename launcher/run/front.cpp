@@ -11,7 +11,7 @@
 #include <csignal>
 #include <cstdio>
 
-#include "run/endings.hpp"
+#include "report/prose.hpp"
 #include "run/explore.hpp"
 #include "run/supervisor.hpp"
 #include "system/proc.hpp"

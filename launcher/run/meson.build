@@ -1,9 +1,12 @@
 launcher_sources += files(
   'endings.cpp',
+  'errands.cpp',
   'executable.cpp',
   'explore.cpp',
   'front.cpp',
   'starter.cpp',
   'streams.cpp',
   'supervisor.cpp',
+  'verdict.cpp',
+  'worlds.cpp',
 )

@@ -7,6 +7,8 @@
 
 #include <cstring>
 
+#include "base/encoding.hpp"
+#include "finding/finding.hpp"
 #include "system/proc.hpp"
 
 namespace minimpi {
@@ -43,17 +45,19 @@ pid_t Starter::start(const Process& process, const Program& program, const std::
 
   const int cause = errno;
   const int exit_code = cause == ENOENT ? exit_not_found : exit_cannot_run;
-  process.record->errand.post(
-      Errand::Kind::fail, exit_code,
-      text("cannot run '", process.is_under_gdb ? "gdb" : program.words[0],
-           "': ", std::strerror(cause),
-           cause == ENOENT && !process.is_under_gdb ? " (is its interpreter missing?)" : ""));
+  const Finding finding{
+      .kind = FindingKind::cannot_start,
+      .summary = sentence(
+          "cannot run '", process.is_under_gdb ? "gdb" : program.words[0],
+          "': ", std::strerror(cause),
+          cause == ENOENT && !process.is_under_gdb ? " (is its interpreter missing?)" : "")};
+  process.record->errand.post(Errand::Kind::fail, exit_code, encode(finding));
   _exit(exit_code);
 }
 
 /// The rank that reads our input inherits it, so a terminal stays a terminal and a file can seek.
 void Starter::set_streams(const Process& process, const Streams::Ends& ends) const {
-  if (process.index != plan_.debugged_rank.value_or(0)) {
+  if (process.index != plan_.debugged_rank.value_or(process_at(0))) {
     dup2(no_input_.number(), STDIN_FILENO);
   }
   if (!process.is_under_gdb) {
@@ -79,7 +83,7 @@ void Starter::set_signals(const Process& process) const {
 void Starter::set_variables(const Process& process, const Program& program) const {
   setenv("PYTHONUNBUFFERED", "1", 0);
   const Environment own{
-      {job_variable, text(getppid(), " ", segment_.descriptor(), " ", process.index)},
+      {job_variable, text(getppid(), " ", segment_.descriptor(), " ", number_of(process.index))},
       {"PMI_RANK", text(process.rank)},
       {"PMI_SIZE", text(process.record->world_size)},
   };
@@ -95,7 +99,7 @@ void Starter::become(const Process& process, const Program& program,
                      const std::string& path) const {
   if (!cores_.empty()) {
     cpu_set_t core{};
-    CPU_SET(cores_[process.index % cores_.size()], &core);
+    CPU_SET(cores_[number_of(process.index) % cores_.size()], &core);
     sched_setaffinity(0, sizeof core, &core);
   }
   if (!program.directory.empty()) {

@@ -226,7 +226,7 @@ void Streams::flush(Sink& sink) {
   sink.queue.erase(0, sink.is_broken ? std::string::npos : sink.queue.size() - rest.size());
 }
 
-void Streams::catch_up(int process) {
+void Streams::catch_up(ProcessIndex process) {
   for (Source& source : sources_) {
     if (source.process->index == process) {
       take(source);
@@ -235,7 +235,7 @@ void Streams::catch_up(int process) {
   }
   catching_up_ = process;
   pass_pending();
-  catching_up_ = -1;
+  catching_up_.reset();
   flush(sinks_[0]);
 }
 

@@ -36,7 +36,7 @@ class Streams {
   void carry(const Descriptor& wake, Clock::time_point until);
 
   /// Takes all that a process has written, so that it comes before a report.
-  void catch_up(int process);
+  void catch_up(ProcessIndex process);
   /// Takes all that is left, and closes every source.
   void close_all();
 
@@ -56,6 +56,7 @@ class Streams {
     bool is_terminal = false;
     bool is_broken = false;
     bool is_mid_line = false;
+    /// The source whose line is unfinished. The others wait for it until `held_until`.
     const Source* owner = nullptr;
     Clock::time_point held_until;
     std::string queue;
@@ -69,6 +70,7 @@ class Streams {
     std::string copy_path;
     std::string pending{};
     Clock::time_point last_read{};
+    /// In a seeded job: its process has begun to take turns with the others.
     bool has_had_turn = false;
   };
 
@@ -89,8 +91,8 @@ class Streams {
   /// Those with pending bytes, longest waiting first.
   std::vector<Source*> waiting_;
   bool keeps_seeded_order_;
-  /// The process that catch_up() is at, or -1.
-  int catching_up_ = -1;
+  /// Set during catch_up(), when that process's lines pass even out of turn.
+  std::optional<ProcessIndex> catching_up_;
   int write_error_ = 0;
 };
 

@@ -5,12 +5,10 @@
 #include <unistd.h>
 
 #include <cstring>
-#include <span>
 
+#include "report/prose.hpp"
 #include "report/waits.hpp"
-#include "run/executable.hpp"
 #include "segment/bell.hpp"
-#include "segment/spawn.hpp"
 #include "system/proc.hpp"
 #include "trace/recording.hpp"
 
@@ -27,6 +25,7 @@ constexpr Clock::duration time_for_last_words = 200ms;
 constexpr Clock::duration time_to_tidy_up = 400ms;
 constexpr Clock::duration forever = std::chrono::years(100);
 
+/// Whether it may yet print something, or ask for the job to be ended.
 bool is_busy(const Process& process, bool is_seeded) {
   const bool awaits_turn = is_seeded && process.record->phase == Phase::running;
   return process.is_live() && !awaits_turn &&
@@ -61,131 +60,67 @@ Supervisor::Supervisor(const JobPlan& plan, const Signals& signals)
                        "cannot watch signals")),
       segment_(segment_for(plan)),
       streams_(plan),
-      starter_(plan, segment_, signals.earlier_mask),
       places_(processes_, plan.locator),
-      findings_(processes_, places_, plan.check) {
-  // Errands hold on to their process while a spawn adds others.
-  processes_.reserve(segment_.header().capacity);
-}
+      verdict_(plan, processes_, streams_),
+      worlds_(plan, segment_, processes_, streams_, verdict_, signals.earlier_mask),
+      endings_(segment_, processes_, places_, verdict_),
+      errands_(processes_, streams_, places_, verdict_, worlds_, endings_) {}
 
 int Supervisor::run() {
   if (plan_.records_calls()) {
     prepare_recording(plan_, segment_);
   }
   if (plan_.adopted_segment) {
-    adopt_parent();
+    worlds_.adopt_parent();
   } else {
-    start_world(plan_.programs, "");
+    worlds_.start(plan_.programs, "");
   }
   watch();
   const auto ended_at = Clock::now();
   end_processes();
   finish_output(ended_at);
-  if (processes_[0].is_adopted && processes_[0].is_live()) {
-    release_parent();
-  }
-  if (failure_) {
-    return failure_->exit_code;
-  }
-  return findings_.has_error() ? exit_failed : 0;
-}
-
-int Supervisor::start_world(const std::vector<Program>& programs, std::string_view greeting) {
-  const int first = static_cast<int>(processes_.size());
-  const int world = processes_.empty() ? 0 : processes_.back().world + 1;
-  std::vector<std::string> paths;
-  long long size = 0;
-  for (const Program& program : programs) {
-    paths.push_back(find_executable(program.words[0], program.directory));
-    size += program.count;
-    if (const auto library = foreign_mpi_library(paths.back()); !library.empty()) {
-      say(text("warning: '", program.words[0], "' was built for another MPI (it needs ", library,
-               "), so each of its ranks runs as a world of one; rebuild it with minimpi's mpicc"));
-    }
-  }
-  if (const int capacity = segment_.header().capacity; first + size > capacity) {
-    throw Refusal(exit_failed, "the job has started ", first, " processes, and ", size,
-                  " more would pass its limit of ", capacity);
-  }
-
-  for (std::size_t appnum = 0; appnum < programs.size(); ++appnum) {
-    for (int copy = 0; copy < programs[appnum].count; ++copy) {
-      const int index = static_cast<int>(processes_.size());
-      ProcessRecord& record = segment_.record(index);
-      record.world_start = first;
-      record.world_size = static_cast<int>(size);
-      record.appnum = static_cast<int>(appnum);
-      record.greeting.assign(greeting);
-      processes_.push_back({index, world, index - first, &record, &segment_.mailbox(index), 0,
-                            index == plan_.debugged_rank});
-    }
-  }
-  if (world > 0) {
-    segment_.header().live_processes += static_cast<int>(size);
-  }
-  for (Process& process : std::span(processes_).subspan(first)) {
-    const int appnum = process.record->appnum;
-    process.child =
-        starter_.start(process, programs[appnum], paths[appnum], streams_.open(process));
-  }
-  return first;
-}
-
-void Supervisor::adopt_parent() {
-  ProcessRecord& record = segment_.record(0);
-  processes_.push_back({0, 0, 0, &record, &segment_.mailbox(0), record.pid, false, true});
-  Header& header = segment_.header();
-  header.settings.launcher = getpid();
-  header.settings.cores = usable_cores();
-  ++header.launcher_bell;
-  futex_wake_all(header.launcher_bell);
-}
-
-/// It is the command that the user ran, so it ends last, once everything is said.
-void Supervisor::release_parent() {
-  if (Errand& errand = processes_[0].record->errand; errand.posted() == Errand::Kind::fail) {
-    errand.answer();
-  } else {
-    kill(processes_[0].child, SIGTERM);
-  }
+  worlds_.release_parent();
+  return verdict_.exit_code();
 }
 
 void Supervisor::watch() {
   const auto deadline = Clock::now() + plan_.timeout.value_or(forever);
-  const auto goes_on = [&] { return is_any_live() && !must_end_; };
+  const auto goes_on = [&] { return worlds_.is_any_live() && !verdict_.must_end(); };
   while (goes_on()) {
     serve_while(goes_on, std::min(check_interval, deadline - Clock::now()));
     if (goes_on()) {
       look_for_trouble();
     }
     if (goes_on() && Clock::now() >= deadline) {
-      fail({exit_timed_out, text("timed out after ", describe_seconds(*plan_.timeout), "\n",
-                                 tabulate_whereabouts(processes_, places_))});
+      const Finding timeout{
+          .kind = FindingKind::timeout,
+          .summary = sentence("timed out after ", describe_seconds(*plan_.timeout))};
+      verdict_.fail({exit_timed_out, survey(timeout, processes_, places_)});
       interruption_ = SIGTERM;
     }
   }
 }
 
 void Supervisor::end_processes() {
-  if (is_any_live()) {
+  if (worlds_.is_any_live()) {
     const auto may_speak = [&](const Process& one) { return is_busy(one, plan_.seed.has_value()); };
     serve_while([&] { return interruption_ == 0 && std::ranges::any_of(processes_, may_speak); },
                 time_for_last_words);
     if (plan_.debugged_rank && interruption_ == 0) {
       // The user will want to look around.
-      say(std::exchange(failure_->report, ""));
+      verdict_.show_failure();
       const Process& debugged = processes_[*plan_.debugged_rank];
       serve_while([&] { return interruption_ == 0 && debugged.is_live(); }, forever);
     }
     if (!is_interruption_shared_) {
-      signal_all(interruption_ != 0 ? interruption_ : SIGTERM);
+      worlds_.signal_all(interruption_ != 0 ? interruption_ : SIGTERM);
     }
-    serve_while([&] { return is_any_child_live(); }, time_to_tidy_up);
-    signal_all(SIGKILL);
+    serve_while([&] { return worlds_.is_any_child_live(); }, time_to_tidy_up);
+    worlds_.signal_all(SIGKILL);
   }
   // What a rank left running, such as a filter of its output, may be about to finish.
   places_.rest();
-  serve_while([&] { return !must_end_ && has_children(); }, time_for_last_words);
+  serve_while([&] { return !verdict_.must_end() && has_children(); }, time_for_last_words);
   end_descendants();
 }
 
@@ -199,17 +134,14 @@ void Supervisor::finish_output(Clock::time_point ended_at) {
   flush();
   if (plan_.records_calls()) {
     try {
-      show_recording(plan_, segment_, processes_, places_, ended_at,
-                     failure_ ? failure_->report : "",
-                     [&](const std::string& report) { say(report); });
+      show_recording(plan_, segment_, processes_, places_, ended_at, verdict_.describe_failure(),
+                     [&](const std::string& report) { verdict_.say(report); });
     } catch (const Refusal& refusal) {
-      say(refusal.what());
-      failure_ = failure_.value_or(Failure{refusal.exit_code(), ""});
+      verdict_.fail_late(refusal);
     }
     end_descendants();  // The locator was needed again.
   }
-  say(findings_.summary());
-  say(failure_ ? failure_->report : "");
+  verdict_.conclude();
   flush();
 }
 
@@ -218,16 +150,18 @@ void Supervisor::serve_while(const std::function<bool()>& goes_on, Clock::durati
   constexpr Clock::duration glance = 10ms;
   const auto until = Clock::now() + limit;
   while (goes_on() && Clock::now() < until) {
-    serve(std::min(until, Clock::now() + (must_end_ ? glance : check_interval)));
+    serve(std::min(until, Clock::now() + (verdict_.must_end() ? glance : check_interval)));
   }
 }
 
 void Supervisor::serve(Clock::time_point until) {
   streams_.carry(signals_, until);
   if (const int error = streams_.write_error(); error == EPIPE) {
-    fail({exit_code_of_signal(SIGPIPE), ""});
+    verdict_.fail({exit_code_of_signal(SIGPIPE)});
   } else if (error != 0) {
-    fail({exit_failed, text("cannot write the output: ", std::strerror(error))});
+    verdict_.fail({exit_failed, Finding{.kind = FindingKind::cannot_write,
+                                        .summary = sentence("cannot write the output: ",
+                                                            std::strerror(error))}});
   }
 
   signalfd_siginfo signal{};
@@ -240,10 +174,7 @@ void Supervisor::serve(Clock::time_point until) {
   }
   if (const std::uint32_t errands = segment_.header().launcher_bell;
       errands != std::exchange(errands_seen_, errands)) {
-    // NOLINTNEXTLINE(modernize-loop-convert): a spawn adds to the processes.
-    for (std::size_t index = 0, count = processes_.size(); index < count; ++index) {
-      serve_errand(processes_[index]);
-    }
+    errands_.serve_all();
   }
   if (has_child_ended) {
     reap();
@@ -252,19 +183,24 @@ void Supervisor::serve(Clock::time_point until) {
 
 void Supervisor::on_signal(int number, pid_t sender) {
   if (number == SIGTERM || number == SIGHUP || (number == SIGINT && !plan_.debugged_rank)) {
+    const Finding finding{.kind = FindingKind::interrupted,
+                          .summary = sentence("ended by ", describe_signal(number)),
+                          .code = number};
     const bool is_orphan = getppid() != front_;
-    fail({exit_code_of_signal(number), is_orphan ? "" : "ended by " + describe_signal(number)});
+    verdict_.fail({exit_code_of_signal(number), is_orphan ? std::nullopt : std::optional(finding)});
     interruption_ = number;
     is_interruption_shared_ |= number == SIGINT && sender == 0;
     return;
   }
   if (sender != front_) {
-    return;  // What the terminal sends comes twice.
+    return;  // It is the terminal's copy of a signal that the front process will pass on too.
   }
   if (number == SIGQUIT) {
-    say("where the ranks are now\n" + tabulate_whereabouts(processes_, places_));
+    verdict_.show(
+        survey({FindingKind::whereabouts, Severity::note, sentence("where the ranks are now")},
+               processes_, places_));
   } else if (number == SIGTSTP || number == SIGCONT || number == SIGUSR1 || number == SIGUSR2) {
-    signal_all(number);
+    worlds_.signal_all(number);
   }
 }
 
@@ -273,145 +209,16 @@ void Supervisor::reap() {
   for (pid_t child = 0; (child = waitpid(-1, &status, WNOHANG)) > 0;) {
     const auto process = std::ranges::find(processes_, child, &Process::child);
     if (process != processes_.end()) {
-      on_end(*process, status);
-    }
-  }
-}
-
-void Supervisor::on_end(Process& process, int status) {
-  serve_errand(process);
-  auto failure =
-      must_end_ ? std::nullopt : judge_ending(process, status, crashes_[process.index], places_);
-  process.child = 0;
-  --segment_.header().live_processes;
-  if (failure && (WIFSIGNALED(status) || process.record->phase != Phase::finalized)) {
-    fail(*failure);
-  } else if (failure && (!failure_ || (plan_.seed && process.index < failed_at_exit_))) {
-    failure_ = std::move(failure);  // Nobody waits for this rank, so the others may finish.
-    failed_at_exit_ = process.index;
-  }
-}
-
-void Supervisor::serve_errand(const Process& process) {
-  Errand& errand = process.record->errand;
-  const Errand::Kind kind = errand.posted();
-  if (kind == Errand::Kind::none) {
-    return;
-  }
-  const std::string_view words = errand.words.view();
-  switch (kind) {
-    case Errand::Kind::fail:
-      if (!must_end_) {
-        fail({errand.number, text(process.name(), " ", places_.resolve(words))});
-        if (process.is_under_gdb) {
-          kill(process.program(), SIGTRAP);  // Brings up gdb's prompt, at the failed call.
-        }
-      }
-      return;
-    case Errand::Kind::warn:
-      streams_.catch_up(process.index);
-      say(text(process.name(), " ", places_.resolve(words)));
-      break;
-    case Errand::Kind::finding:
-    case Errand::Kind::warning:
-      streams_.catch_up(process.index);
-      say(findings_.add(process, kind, words));
-      break;
-    case Errand::Kind::crash:
-      crashes_[process.index] = {errand.number, places_.stack_from(process, words)};
-      break;
-    case Errand::Kind::spawn:
-      serve_spawn(errand);
-      break;
-    case Errand::Kind::leave:
-      errand.answer();
-      return on_end(processes_[process.index], 0);
-    case Errand::Kind::settle:
-      streams_.catch_up(process.index);
-      break;
-    case Errand::Kind::note_code:
-      places_.stack_from(process, words);
-      break;
-    case Errand::Kind::none:
-      break;
-  }
-  errand.answer();
-}
-
-void Supervisor::serve_spawn(Errand& errand) {
-  const SpawnOrder order = SpawnOrder::decode(errand.words.view());
-  const std::size_t before = processes_.size();
-  try {
-    errand.number = start_world(order.programs, order.greeting);
-  } catch (const Refusal& refusal) {
-    errand.number = -1;
-    errand.words.assign(refusal.what());
-    if (processes_.size() > before) {
-      fail({refusal.exit_code(), refusal.what()});  // Half a world is running.
+      errands_.serve(*process);
+      endings_.on_end(*process, status);
     }
   }
 }
 
 void Supervisor::look_for_trouble() {
-  std::set<int> worlds_with_mpi;
-  for (const Process& process : processes_) {
-    if (process.record->phase == Phase::running) {
-      worlds_with_mpi.insert(process.world);
-    }
-  }
-  for (const Process& process : processes_) {
-    const Phase phase = process.record->phase;
-    if (!process.is_live() && phase == Phase::before_init &&
-        (worlds_with_mpi.contains(process.world) || process.world > 0)) {
-      return fail({exit_failed, text(process.name(), " exited without calling MPI_Init, while ",
-                                     "other ranks wait for it")});
-    }
-    if (process.is_live() && process.is_adopted && status_of(process.child).has_ended()) {
-      on_end(processes_[process.index], 0);
-    }
-    // A wrapper script gets until the next look to pass on its program's exit code.
-    if (process.is_live() && phase == Phase::running && process.program() != process.child &&
-        status_of(process.program()).has_ended() && !vanished_.insert(process.index).second) {
-      if (const auto failure = judge_ending(process, 0, crashes_[process.index], places_)) {
-        return fail(*failure);
-      }
-    }
-  }
-  if (const auto report = find_deadlock(processes_, places_)) {
-    fail({exit_failed, *report});
-  }
-}
-
-void Supervisor::fail(Failure failure) {
-  if (!failure_) {
-    failure_ = std::move(failure);
-  } else if (!must_end_) {
-    say(failure.report);  // The first one let the job go on.
-  }
-  must_end_ = true;
-}
-
-void Supervisor::say(const std::string& report) {
-  if (!report.empty()) {
-    streams_.report(text("mpiexec: ", report, report.ends_with('\n') ? "" : "\n"));
-  }
-}
-
-bool Supervisor::is_any_child_live() const {
-  return std::ranges::any_of(
-      processes_, [](const Process& process) { return process.is_live() && !process.is_adopted; });
-}
-
-void Supervisor::signal_all(int number) {
-  // These two would end a wrapper script, though they are meant for its program.
-  const bool reaches_wrappers = number != SIGUSR1 && number != SIGUSR2;
-  for (const Process& process : processes_) {
-    if (process.is_live() && !process.is_adopted) {
-      if (reaches_wrappers && process.program() != process.child) {
-        kill(process.child, number);
-      }
-      kill(process.program(), number);
-    }
+  endings_.look_for_quiet_ends();
+  if (auto deadlock = verdict_.must_end() ? std::nullopt : find_deadlock(processes_, places_)) {
+    verdict_.fail({exit_failed, std::move(deadlock)});
   }
 }
 

@@ -7,6 +7,8 @@
 #include <tuple>
 #include <unordered_map>
 
+#include "report/prose.hpp"
+
 namespace minimpi {
 namespace {
 
@@ -56,7 +58,7 @@ class HistoryReader {
     first_span_ = static_cast<int>(history_.spans.size());
     forms_.clear();
     open_ends_.clear();
-    history_.ranks.push_back(processes_[process].label());
+    history_.ranks.push_back(processes_[process_at(process)].label());
   }
 
   void read(const TraceChunk& chunk) {
@@ -113,7 +115,7 @@ class HistoryReader {
     std::vector<std::string> fields;
     boost::split(fields, words, boost::is_any_of("\t"));
     std::erase(fields, "");
-    const std::string place = places_.resolve(mark_site(process_, Site{record.site}));
+    const std::string place = describe(places_.place_of({process_at(process_), Site{record.site}}));
     const auto [entry, is_new] = sites_.try_emplace({fields.at(0), place}, sites_.size());
     if (is_new) {
       history_.sites.push_back({fields[0], place});
@@ -265,8 +267,8 @@ History read_history(std::span<const TraceChunk> chunks, const Processes& proces
   }
   HistoryReader reader(processes, places, with_arguments);
   for (const Process& process : processes) {
-    reader.begin_process(process.index);
-    for (const TraceChunk* chunk : by_process[process.index]) {
+    reader.begin_process(number_of(process.index));
+    for (const TraceChunk* chunk : by_process[number_of(process.index)]) {
       reader.read(*chunk);
     }
   }

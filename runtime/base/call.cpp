@@ -3,6 +3,7 @@
 #include <link.h>
 
 #include <algorithm>
+#include <optional>
 #include <span>
 
 namespace minimpi {
@@ -14,6 +15,20 @@ std::string describe_handle(std::intptr_t handle, Kind kind) {
   }
   const auto* object = dynamic_cast<const NamedObject*>(handles.find(handle, kind));
   return object != nullptr ? describe_object(*object, kind) : text("an invalid ", noun_of(kind));
+}
+
+std::optional<ShownArgument> show(const Argument& argument) {
+  const Parameter& parameter = *argument.parameter;
+  if (is_shown_handle(parameter)) {
+    return ShownArgument::of_object(describe_handle(argument.value, parameter.kind));
+  }
+  if (is_shown_number(parameter)) {
+    return ShownArgument::of_number(parameter.sort, parameter.name(), argument.value);
+  }
+  if (argument.is_in_place()) {
+    return ShownArgument{parameter.sort, "", 0, "MPI_IN_PLACE"};
+  }
+  return std::nullopt;
 }
 
 int note_fortran_code(dl_phdr_info* library, std::size_t /*size*/, void* /*data*/) {
@@ -42,13 +57,27 @@ std::vector<Argument> Call::arguments() const {
   return found;
 }
 
-std::string Call::describe() const {
-  std::string list;
+ShownArguments Call::shown_arguments() const {
+  ShownArguments shown;
   for (const Argument& argument : arguments()) {
-    const std::string described = describe_argument(argument);
-    list += list.empty() || described.empty() ? described : ", " + described;
+    if (auto one = show(argument)) {
+      shown.push_back(std::move(*one));
+    }
   }
-  return text(name(), "(", list, ")");
+  return shown;
+}
+
+ShownArgument ShownArgument::of_number(Parameter::Sort sort, std::string_view name,
+                                       std::int64_t number) {
+  ShownArgument shown{sort, std::string(name), number};
+  if (number < 0 && sort != Parameter::Sort::number) {
+    shown.symbol = sort == Parameter::Sort::rank ? describe_rank(number) : describe_tag(number);
+  }
+  return shown;
+}
+
+std::string ShownArgument::describe() const {
+  return text(name, name.empty() ? "" : "=", symbol.empty() ? text(number) : symbol);
 }
 
 bool is_shown_number(const Parameter& parameter) {
@@ -63,17 +92,16 @@ bool is_shown_handle(const Parameter& parameter) {
 }
 
 std::string describe_argument(const Argument& argument) {
-  const Parameter& parameter = *argument.parameter;
-  if (is_shown_handle(parameter)) {
-    return describe_handle(argument.value, parameter.kind);
+  const auto shown = show(argument);
+  return shown ? shown->describe() : "";
+}
+
+std::string describe_call(FunctionId function, const ShownArguments& arguments) {
+  std::string list;
+  for (const ShownArgument& argument : arguments) {
+    list += text(list.empty() ? "" : ", ", argument.describe());
   }
-  if (!is_shown_number(parameter)) {
-    return argument.is_in_place() ? "MPI_IN_PLACE" : "";
-  }
-  return text(parameter.name(), "=",
-              parameter.sort == Parameter::Sort::rank  ? describe_rank(argument.value)
-              : parameter.sort == Parameter::Sort::tag ? describe_tag(argument.value)
-                                                       : text(argument.value));
+  return text(function_name(function), "(", list, ")");
 }
 
 std::string describe_rank(std::intptr_t rank) {

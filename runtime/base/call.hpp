@@ -8,12 +8,10 @@
 #include <vector>
 
 #include "base/object.hpp"
+#include "base/site.hpp"
 #include "base/traits.hpp"
 
 namespace minimpi {
-
-/// The address in the program that an MPI call returns to. The launcher finds its file and line.
-enum class Site : std::uintptr_t { unknown = 0 };
 
 /// Which call made something, and where.
 struct Origin {
@@ -30,6 +28,28 @@ struct Argument {
            value == reinterpret_cast<std::intptr_t>(MPI_IN_PLACE);
   }
 };
+
+/// An argument as reports show it. It keeps its meaning after the call, and in another process.
+struct ShownArgument {
+  Parameter::Sort sort = Parameter::Sort::other;
+  /// Empty for an object or a buffer, which is shown by its symbol alone.
+  std::string name{};
+  std::int64_t number = 0;
+  /// Shown in place of the number: "MPI_ANY_TAG", or the name of an object.
+  std::string symbol{};
+
+  static ShownArgument of_number(Parameter::Sort sort, std::string_view name, std::int64_t number);
+  static ShownArgument of_object(std::string symbol) {
+    return {Parameter::Sort::handle, "", 0, std::move(symbol)};
+  }
+  /// "tag=7" or "MPI_INT"
+  [[nodiscard]] std::string describe() const;
+  static auto fields(auto& self) {
+    return std::tie(self.sort, self.name, self.number, self.symbol);
+  }
+};
+
+using ShownArguments = std::vector<ShownArgument>;
 
 /// The code of the Fortran library, whose frames lie between the program and us.
 struct CodeRange {
@@ -82,8 +102,8 @@ class Call {
   /// Whether a callback of the program made this call from inside another.
   [[nodiscard]] bool is_nested() const { return outer_ != nullptr; }
 
-  /// "MPI_Recv(count=1, MPI_INT, source=1, tag=7, MPI_COMM_WORLD)"
-  [[nodiscard]] std::string describe() const;
+  /// Those that would help a reader.
+  [[nodiscard]] ShownArguments shown_arguments() const;
 
  private:
   /// What a frame pointer points to, on x86-64 and AArch64 alike.
@@ -117,6 +137,8 @@ bool is_shown_number(const Parameter& parameter);
 bool is_shown_handle(const Parameter& parameter);
 /// "tag=7" or "MPI_INT". Empty for what would not help a reader, such as an address.
 std::string describe_argument(const Argument& argument);
+/// "MPI_Recv(count=1, MPI_INT, source=1, tag=7, MPI_COMM_WORLD)"
+std::string describe_call(FunctionId function, const ShownArguments& arguments);
 /// "3", "MPI_ANY_SOURCE", "MPI_PROC_NULL" or "MPI_ROOT".
 std::string describe_rank(std::intptr_t rank);
 std::string describe_tag(std::intptr_t tag);

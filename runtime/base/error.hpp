@@ -3,9 +3,11 @@
 
 #include <mpi.h>
 
+#include <memory>
 #include <stdexcept>
 #include <string>
 
+#include "base/sentence.hpp"
 #include "base/text.hpp"
 
 namespace minimpi {
@@ -13,12 +15,16 @@ namespace minimpi {
 class Error : public std::runtime_error {
  public:
   Error(int code, const std::string& message) : std::runtime_error(message), code_(code) {}
+  /// For a message that names calls. A report shows their lines, and what() leaves those out.
+  Error(int code, const Sentence& message);
 
   /// An MPI_ERR_ class, or a code that one of the program's callbacks returned.
   [[nodiscard]] int code() const { return code_; }
+  [[nodiscard]] Sentence detail() const;
 
  private:
   int code_;
+  std::shared_ptr<const Sentence> detail_;
 };
 
 /// The message gives the bad value and what is allowed. The guard adds the rank and the call.

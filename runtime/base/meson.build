@@ -3,6 +3,7 @@ segment_sources = files(
   'error.cpp',
   'linux.cpp',
   'object.cpp',
+  'sentence.cpp',
   'text.cpp',
   'traits.cpp',
 )

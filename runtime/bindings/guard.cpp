@@ -47,9 +47,9 @@ const Errhandler* handler_among(const Call& call) {
   return nullptr;
 }
 
-int raise_on(Scope* scope, int code, const std::string& detail) {
+int raise_on(Scope* scope, int code, const Sentence& detail) {
   const Call& call = Call::current();
-  remember_error(code, detail);
+  remember_error(code, detail.plain());
   scope = scope != nullptr ? scope : scope_among(call);
   if (const Errhandler* handler = scope == nullptr ? handler_among(call) : nullptr) {
     return handler->invoke(null_handle_of(call.traits().error_owner), code, detail);
@@ -103,19 +103,21 @@ void Passage::leave(bool is_locked, bool is_watched, int result) {
 int handle_failure(Period period) {
   Ref<Scope> scope;
   int code = MPI_ERR_NO_MEM;
-  std::string detail = "out of memory";
+  std::optional<Sentence> detail;
   try {
     throw;
   } catch (const Error& error) {
     code = error.code();
-    detail = error.what();
+    detail = error.detail();
     if (const auto* scoped = dynamic_cast<const ScopedError*>(&error)) {
       scope = scoped->scope;
     }
   } catch (const std::bad_alloc&) {     // NOLINT(bugprone-empty-catch): as set above
   } catch (const std::length_error&) {  // NOLINT(bugprone-empty-catch)
   }
-  return period == Period::tool ? code : raise_on(scope.get(), code, detail);
+  return period == Period::tool
+             ? code
+             : raise_on(scope.get(), code, detail ? *detail : Sentence("out of memory"));
 }
 
 }  // namespace minimpi

@@ -9,10 +9,10 @@
 #include "bindings/guard.hpp"
 #include "collective/calls.hpp"
 #include "collective/order.hpp"
+#include "finding/reporting.hpp"
 #include "message/calls.hpp"
 #include "objects/attributes.hpp"
 #include "process/preparation.hpp"
-#include "segment/errand.hpp"
 #include "tools/tools.hpp"
 
 namespace minimpi {
@@ -155,8 +155,11 @@ bool is_thread_main() {
 
 void abort_job(MPI_Comm /*comm*/, int code) {
   join_job();
-  end_job(code, text("called MPI_Abort with code ", code, " at ",
-                     mark_site(job.process, Call::current().site())));
+  const ShownCall call = show_call(Call::current());
+  end_job(code, {.kind = FindingKind::abort,
+                 .summary = sentence("called MPI_Abort with code ", code, location_of(call.where)),
+                 .code = code,
+                 .calls = {call}});
 }
 
 Ref<Session> session_init(const Info* info, Errhandler& errhandler) {

@@ -44,12 +44,14 @@ void Board::fail_mismatch() {
          " bytes, and this rank with ", static_cast<std::uint32_t>(stamp_));
   }
   if (const std::optional<Origin> met = recent_collective(comm_, their_tag)) {
-    fail(MPI_ERR_OTHER, "different collectives meet: ", their_call, " where this rank called ",
-         function_name(met->function), " (", mark_site(job.process, met->site), ")");
+    throw Error(MPI_ERR_OTHER,
+                sentence("different collectives meet: ", their_call, " where this rank called ",
+                         call_at({job.process, met->site}, met->function)));
   }
-  fail(MPI_ERR_OTHER, "different collectives meet: ",
-       find_mismatch(comm_, our_tag, ours)
-           .value_or(their_call + " after other collectives than this rank"));
+  throw Error(MPI_ERR_OTHER,
+              sentence("different collectives meet: ",
+                       find_mismatch(comm_, our_tag, ours)
+                           .value_or(their_call + " after other collectives than this rank")));
 }
 
 }  // namespace minimpi

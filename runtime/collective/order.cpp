@@ -6,15 +6,15 @@
 namespace minimpi {
 namespace {
 
-std::string describe_their_call(const Message& message) {
+Sentence describe_their_call(const Message& message) {
   const Packet& packet = message.packet;
-  return text(process_name(packet.sender), " called ", function_name(function_of_tag(packet.tag)),
-              " (", mark_site(packet.sender, packet.site), ")");
+  return sentence(named_rank(packet.sender), " called ",
+                  call_at({packet.sender, packet.site}, function_of_tag(packet.tag)));
 }
 
-std::string describe_meeting(const Message& message, const Origin& ours) {
-  return text(describe_their_call(message), " where ", process_name(job.process), " called ",
-              function_name(ours.function), " (", mark_site(job.process, ours.site), ")");
+Sentence describe_meeting(const Message& message, const Origin& ours) {
+  return sentence(describe_their_call(message), " where ", named_rank(job.process), " called ",
+                  call_at({job.process, ours.site}, ours.function));
 }
 
 template <class Test>
@@ -28,15 +28,16 @@ const Message* find_waiting(Test is_sought) {
   return found;
 }
 
-std::string describe_leftover(const Message& message, const Comm* comm) {
+Sentence describe_leftover(const Message& message, const Comm* comm) {
   const int tag = message.envelope.tag;
   const std::optional<Origin> ours = comm != nullptr ? recent_collective(*comm, tag) : std::nullopt;
   if (!ours) {
-    return text(describe_their_call(message), ", but ", process_name(job.process),
-                " made no call that matches it");
+    return sentence(describe_their_call(message), ", but ", named_rank(job.process),
+                    " made no call that matches it");
   }
   const bool is_same = function_number(ours->function) == (tag & function_mask);
-  return describe_meeting(message, *ours) + (is_same ? ", with another root or other counts" : "");
+  return sentence(describe_meeting(message, *ours),
+                  is_same ? ", with another root or other counts" : "");
 }
 
 }  // namespace
@@ -52,7 +53,7 @@ std::optional<Origin> recent_collective(const Comm& comm, int tag) {
   return std::nullopt;
 }
 
-std::optional<std::string> find_mismatch(const Comm& comm, int tag, const Origin& ours) {
+std::optional<Sentence> find_mismatch(const Comm& comm, int tag, const Origin& ours) {
   const Message* other = find_waiting([&](const Envelope& envelope) {
     return envelope.context() == comm.context(Channel::collectives) && envelope.tag != tag &&
            envelope.tag >> function_bits == tag >> function_bits;
@@ -62,13 +63,13 @@ std::optional<std::string> find_mismatch(const Comm& comm, int tag, const Origin
 
 void explain_collective(WaitReport& report, const Comm& comm, std::uint32_t number,
                         const Origin& origin) {
-  report.in_collective(comm, number, function_name(origin.function));
+  report.in_collective(comm, number, origin.function);
   if (const auto mismatch = find_mismatch(comm, collective_tag(number, origin), origin)) {
     // Another thread may keep a deadlock from ever being proved, but cannot mend this.
     if (job.record->is_thread_multiple) {
-      end_with_error(MPI_ERR_OTHER, "different collectives meet: " + *mismatch);
+      end_with_error(MPI_ERR_OTHER, sentence("different collectives meet: ", *mismatch));
     }
-    report.hint("different collectives meet: " + *mismatch);
+    report.hint(sentence("different collectives meet: ", *mismatch));
   }
 }
 
@@ -80,7 +81,8 @@ void check_leftover_collectives() {
   if (leftover != nullptr) {
     Comm* comm = find_comm(leftover->envelope.context());
     throw ScopedError(MPI_ERR_OTHER,
-                      "collectives do not match: " + describe_leftover(*leftover, comm), comm);
+                      sentence("collectives do not match: ", describe_leftover(*leftover, comm)),
+                      comm);
   }
 }
 

@@ -4,7 +4,6 @@
 #pragma once
 
 #include <optional>
-#include <string>
 
 #include "message/observer.hpp"
 #include "message/wait_report.hpp"
@@ -38,7 +37,7 @@ std::optional<Origin> recent_collective(const Comm& comm, int tag);
 
 /// "rank 0 called MPI_Bcast (a.c:7) where rank 1 called MPI_Barrier (a.c:9)", if a waiting message
 /// shows that.
-std::optional<std::string> find_mismatch(const Comm& comm, int tag, const Origin& ours);
+std::optional<Sentence> find_mismatch(const Comm& comm, int tag, const Origin& ours);
 
 void explain_collective(WaitReport& report, const Comm& comm, std::uint32_t number,
                         const Origin& origin);

@@ -165,7 +165,7 @@ void file_close(MPI_File& handle) {
       change_once(*file, file->mode, "amode", [&] { remove_file(file->path); });
     }
   } catch (const Error& error) {
-    throw ScopedError(error.code(), error.what(), file);
+    throw ScopedError(error.code(), error.detail(), file);
   }
 }
 

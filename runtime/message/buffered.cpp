@@ -96,7 +96,7 @@ class BufferedSend final : public Transfer {
  public:
   using Transfer::Transfer;
 
-  [[nodiscard]] std::string describe() const override { return describe_with("dest"); }
+  [[nodiscard]] ShownArguments shown_arguments() const override { return arguments_with("dest"); }
 
  private:
   void begin() override {
@@ -105,7 +105,7 @@ class BufferedSend final : public Transfer {
     } catch (const Error& failure) {
       finish();
       deactivate();
-      throw ScopedError(failure.code(), failure.what(), scope());
+      throw ScopedError(failure.code(), failure.detail(), scope());
     }
     finish();
   }

@@ -58,7 +58,7 @@ void conclude_one(Manner manner, MPI_Request& handle, MPI_Status* status) {
   if (const Ref<Request> request = active_request(handle)) {
     conclude(manner, *request, handle, status);
     if (manner == Manner::look && request->error) {
-      throw ScopedError(request->error->code(), request->error->what(), request->scope());
+      throw ScopedError(request->error->code(), request->error->detail(), request->scope());
     }
     request->raise_error();
   } else {
@@ -237,8 +237,8 @@ class Requests {
 
   static ScopedError failure_in_status(int index, const Request& request) {
     return {MPI_ERR_IN_STATUS,
-            text("request ", index, ", ", request.describe(), ", failed with ",
-                 error_name(request.error->code()), ": ", request.error->what()),
+            sentence("request ", index, ", ", request.describe(), ", failed with ",
+                     error_name(request.error->code()), ": ", request.error->detail()),
             request.scope()};
   }
 

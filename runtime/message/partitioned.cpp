@@ -65,12 +65,14 @@ class Partitioned final : public Request {
     }
   }
 
-  [[nodiscard]] std::string describe() const override { return transfer_->describe(); }
+  [[nodiscard]] ShownArguments shown_arguments() const override {
+    return transfer_->shown_arguments();
+  }
 
   void explain(WaitReport& report) const override {
     if (unready_ > 0) {
-      report.hint(text(process_name(job.process), " has not called MPI_Pready for ",
-                       counted(unready_, "partition")));
+      report.hint(sentence(named_rank(job.process), " has not called MPI_Pready for ",
+                           counted(unready_, "partition")));
     } else {
       transfer_->explain(report);
     }

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "segment/errand.hpp"
+#include "finding/reporting.hpp"
 #include "segment/policy.hpp"
 
 namespace minimpi {
@@ -39,20 +39,17 @@ void write_note(std::uint32_t bell) {
       ++threads;
     }
   }
-  const std::string lines = report.finish();
-  WaitNote& note = job.record->waiting;
-  note.bell = 0;
-  note.blocked_threads = threads;
-  const std::size_t whole_lines = lines.rfind('\n', note.lines.letters.size() - 1) + 1;
-  note.lines.assign(std::string_view(lines).substr(0, whole_lines));
-  note.bell = bell;
+  leave_note(report.finish(), threads, bell);
 }
 
 /// With no launcher and no other thread, nobody is left to ring.
 void report_if_alone(const Call& call) {
   if (!job.has_launcher() && !job.record->is_thread_multiple && job.header->live_processes == 1) {
-    end_job(1, text("is in a deadlock: it waits in ", call.describe(),
-                    ", and is the only rank\nhint: start more ranks with mpiexec -n N"));
+    end_job(1, {.kind = FindingKind::deadlock,
+                .summary = sentence("is in a deadlock: it waits in ",
+                                    describe_call(call.function(), call.shown_arguments()),
+                                    ", and is the only rank"),
+                .hints = {sentence("start more ranks with mpiexec -n N")}});
   }
 }
 

@@ -158,10 +158,11 @@ void Receive::account(Count bytes) {
 }
 
 void Receive::truncate(const Packet& packet) {
-  set_error({MPI_ERR_TRUNCATE, text("rank ", status.source, " sent ", counted(status.bytes, "byte"),
-                                    " (", mark_site(packet.sender, packet.site),
-                                    "), but the buffer has room for ", buffer().bytes(), " (",
-                                    buffer().count, " of ", describe_type(*buffer().type), ")")});
+  set_error(
+      {MPI_ERR_TRUNCATE, sentence("rank ", status.source, " sent ", counted(status.bytes, "byte"),
+                                  call_at({packet.sender, packet.site}),
+                                  ", but the buffer has room for ", buffer().bytes(), " (",
+                                  buffer().count, " of ", describe_type(*buffer().type), ")")});
   status.bytes = buffer().bytes();
 }
 

@@ -71,7 +71,7 @@ class Receive final : public Transfer, public Queued, public Pooled<Receive> {
   void account(Count bytes);
 
   void cancel() override;
-  [[nodiscard]] std::string describe() const override { return describe_with("source"); }
+  [[nodiscard]] ShownArguments shown_arguments() const override { return arguments_with("source"); }
   void explain(WaitReport& report) const override { peer().explain_awaited(report); }
 
  private:

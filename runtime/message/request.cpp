@@ -23,12 +23,14 @@ void Request::set_error(const Error& failure) {
 
 void Request::throw_error() {
   const std::unique_ptr<Error> failure = std::move(error);
-  throw ScopedError(failure->code(), failure->what(), scope_);
+  throw ScopedError(failure->code(), failure->detail(), scope_);
 }
 
-std::string Request::describe() const {
-  return text(function_name(origin.function), "(",
-              scope_ ? describe_object(*scope_, scope_->scope_kind()) : "", ")");
+ShownArguments Request::shown_arguments() const {
+  if (!scope_) {
+    return {};
+  }
+  return {ShownArgument::of_object(describe_object(*scope_, scope_->scope_kind()))};
 }
 
 Ref<Request> finished_request(Scope* scope, const Status& status) {

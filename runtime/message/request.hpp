@@ -75,7 +75,11 @@ class Request : public Object {
   virtual void resume() {}
 
   /// "MPI_Irecv(source=1, tag=7, MPI_COMM_WORLD)"
-  [[nodiscard]] virtual std::string describe() const;
+  [[nodiscard]] std::string describe() const {
+    return describe_call(origin.function, shown_arguments());
+  }
+  /// Of the call that made it, as far as it keeps them.
+  [[nodiscard]] virtual ShownArguments shown_arguments() const;
   /// Says whom a pending request waits for.
   virtual void explain(WaitReport& /*report*/) const {}
 

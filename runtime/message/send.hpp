@@ -32,7 +32,7 @@ class Send final : public Transfer, public Pooled<Send> {
   static inline int offered_count = 0;
 
   void cancel() override;
-  [[nodiscard]] std::string describe() const override { return describe_with("dest"); }
+  [[nodiscard]] ShownArguments shown_arguments() const override { return arguments_with("dest"); }
   void explain(WaitReport& report) const override;
 
  private:

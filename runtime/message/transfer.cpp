@@ -45,10 +45,12 @@ void Peer::explain_awaited(WaitReport& report) const {
   }
 }
 
-std::string Transfer::describe_with(const char* rank_name) const {
-  return text(function_name(origin.function), "(count=", buffer_.count, ", ", describe_type(*type_),
-              ", ", rank_name, "=", describe_rank(peer_.rank), ", tag=", describe_tag(peer_.tag),
-              ", ", peer_.comm->describe(), ")");
+ShownArguments Transfer::arguments_with(const char* rank_name) const {
+  return {ShownArgument::of_number(Parameter::Sort::number, "count", buffer_.count),
+          ShownArgument::of_object(describe_type(*type_)),
+          ShownArgument::of_number(Parameter::Sort::rank, rank_name, peer_.rank),
+          ShownArgument::of_number(Parameter::Sort::tag, "tag", peer_.tag),
+          ShownArgument::of_object(peer_.comm->describe())};
 }
 
 Scratch packed_copy(const Buffer& buffer) {

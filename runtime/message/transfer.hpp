@@ -60,7 +60,7 @@ class Transfer : public Request {
   [[nodiscard]] const Peer& peer() const { return peer_; }
 
  protected:
-  [[nodiscard]] std::string describe_with(const char* rank_name) const;
+  [[nodiscard]] ShownArguments arguments_with(const char* rank_name) const;
 
  private:
   Buffer buffer_;

@@ -9,43 +9,36 @@ namespace {
 
 constexpr int most_requests_listed = 6;
 constexpr std::size_t most_needs_listed = 64;
+constexpr std::size_t most_hints_listed = 16;
 constexpr std::size_t most_envelopes_compared = 16;
 
 }  // namespace
 
-void WaitReport::add(std::initializer_list<std::string_view> fields) {
-  for (const std::string_view field : fields) {
-    // A name that the program chose may hold anything.
-    std::ranges::replace_copy_if(
-        field, std::back_inserter(lines_),
-        [](char letter) { return letter == '\t' || letter == '\n'; }, ' ');
-    lines_ += '\t';
-  }
-  lines_.back() = '\n';
-}
-
 void WaitReport::blocked_in(const Call& call) {
-  add({"call", call.describe(), mark_site(job.process, call.site())});
+  waiting_.calls.push_back(show_call(call));
 }
 
 void WaitReport::waits_for(const Request& request) {
   if (request.is_pending()) {
     if (requests_++ < most_requests_listed) {
-      add({"request", request.describe(), mark_site(job.process, request.origin.site)});
+      waiting_.calls.push_back({request.origin.function,
+                                {job.process, request.origin.site},
+                                request.shown_arguments(),
+                                true});
     }
     request.explain(*this);
   }
 }
 
-void WaitReport::in_collective(const Comm& comm, std::uint32_t number, std::string_view name) {
+void WaitReport::in_collective(const Comm& comm, std::uint32_t number, FunctionId function) {
   if (requests_ <= most_requests_listed) {
-    add({"collective", text(comm.context()), text(number), name});
+    waiting_.collectives.push_back({comm.context(), number, function});
   }
 }
 
-void WaitReport::hint(const std::string& sentence) {
-  if (lines_.find(sentence) == std::string::npos) {
-    add({"hint", sentence});
+void WaitReport::hint(const Sentence& words) {
+  if (waiting_.hints.size() < most_hints_listed && std::ranges::count(waiting_.hints, words) == 0) {
+    waiting_.hints.push_back(words);
   }
 }
 
@@ -62,7 +55,7 @@ int WaitReport::closeness(const Envelope& message) const {
   return best;
 }
 
-std::string WaitReport::finish() {
+Waiting WaitReport::finish() {
   const Message* closest = nullptr;
   transport->messages.for_each([&](const Queued& entry) {
     if (channel_of(entry.envelope.context()) == Channel::messages &&
@@ -76,27 +69,24 @@ std::string WaitReport::finish() {
     const auto is_on_world = [](const Envelope& sought) {
       return sought.context() == context_of(FixedContext::world);
     };
-    hint(describe_unreceived(*closest, !std::ranges::all_of(awaited_, is_on_world)) +
-         " that nobody received");
+    hint(sentence(describe_unreceived(*closest, !std::ranges::all_of(awaited_, is_on_world)),
+                  " that nobody received"));
   }
-  std::size_t listed = 0;
-  for (auto process = needed_.begin(); process != needed_.end() && listed++ < most_needs_listed;
-       ++process) {
-    add({"needs", text(number_of(*process))});
-  }
-  return lines_;
+  std::copy_n(needed_.begin(), std::min(needed_.size(), most_needs_listed),
+              std::back_inserter(waiting_.needs));
+  return std::move(waiting_);
 }
 
-std::string describe_unreceived(const Message& message, bool names_world) {
+Sentence describe_unreceived(const Message& message, bool names_world) {
   const Context context = message.envelope.context();
   std::string place;
   if (names_world || context != context_of(FixedContext::world)) {
     const Comm* comm = find_comm(context);
     place = " on " + (comm != nullptr ? comm->describe() : "another communicator");
   }
-  return text(process_name(message.packet.sender), " sent ", process_name(job.process),
-              " a message with tag ", message.envelope.tag, place, " (",
-              mark_site(message.packet.sender, message.packet.site), ")");
+  return sentence(named_rank(message.packet.sender), " sent ", named_rank(job.process),
+                  " a message with tag ", message.envelope.tag, place,
+                  call_at({message.packet.sender, message.packet.site}));
 }
 
 }  // namespace minimpi

@@ -3,9 +3,9 @@
 #pragma once
 
 #include <set>
-#include <string>
 #include <vector>
 
+#include "finding/reporting.hpp"
 #include "message/envelope.hpp"
 #include "message/request.hpp"
 
@@ -20,23 +20,22 @@ class WaitReport {
   void waits_for(const Request& request);
   void needs(ProcessIndex process) { needed_.insert(process); }
   void awaits(const Envelope& envelope) { awaited_.push_back(envelope); }
-  void in_collective(const Comm& comm, std::uint32_t number, std::string_view name);
-  void hint(const std::string& sentence);
+  void in_collective(const Comm& comm, std::uint32_t number, FunctionId function);
+  void hint(const Sentence& words);
 
-  /// All the lines, with hints about the unreceived messages that come closest to those awaited.
-  [[nodiscard]] std::string finish();
+  /// All of it, with hints about the unreceived messages that come closest to those awaited.
+  [[nodiscard]] Waiting finish();
 
  private:
-  void add(std::initializer_list<std::string_view> fields);
   [[nodiscard]] int closeness(const Envelope& message) const;
 
-  std::string lines_;
+  Waiting waiting_;
   int requests_ = 0;
   std::set<ProcessIndex> needed_;
   std::vector<Envelope> awaited_;
 };
 
 /// "rank 1 sent rank 0 a message with tag 8 (ring.c:24)", with ranks as the launcher counts them.
-std::string describe_unreceived(const Message& message, bool names_world = false);
+Sentence describe_unreceived(const Message& message, bool names_world = false);
 
 }  // namespace minimpi

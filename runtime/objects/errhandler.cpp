@@ -1,8 +1,8 @@
 #include "objects/errhandler.hpp"
 
 #include "base/call.hpp"
+#include "finding/reporting.hpp"
 #include "objects/error_codes.hpp"
-#include "segment/errand.hpp"
 #include "segment/job.hpp"
 
 namespace minimpi {
@@ -15,7 +15,7 @@ Errhandler& Errhandler::checked_for(Kind owner) {
   return *this;
 }
 
-int Errhandler::invoke(std::uintptr_t owner, int code, const std::string& detail) const {
+int Errhandler::invoke(std::uintptr_t owner, int code, const Sentence& detail) const {
   if (function_ != nullptr) {
     auto* owner_handle = as_handle<void*>(owner);
     function_(static_cast<void*>(&owner_handle), &code);
@@ -25,7 +25,7 @@ int Errhandler::invoke(std::uintptr_t owner, int code, const std::string& detail
   return code;
 }
 
-int Scope::raise(int code, const std::string& detail) {
+int Scope::raise(int code, const Sentence& detail) {
   const Ref<Errhandler> held = errhandler;  // The callback may replace it.
   return held->invoke(handle() != 0 ? handle() : null_handle_of(scope_kind_), code, detail);
 }
@@ -45,13 +45,16 @@ Scope& default_file_scope() {
   return *scope;
 }
 
-void end_with_error(int code, const std::string& detail) {
+void end_with_error(int code, const Sentence& detail) {
   join_job();  // Even before MPI_Init, the launcher can say which rank and line this is.
-  const Call& call = Call::current();
+  const ShownCall call = show_call(Call::current());
   const int exit_code = code > 0 && code <= MPI_ERR_ABI ? code : 1;
   end_job(exit_code,
-          text("failed in ", call.describe(), " at ", mark_site(job.process, call.site()), "\n  ",
-               error_name(code), ": ", detail));
+          {.kind = FindingKind::mpi_error,
+           .summary = sentence("failed in ", describe_call(call.function, call.arguments),
+                               location_of(call.where), "\n  ", error_name(code), ": ", detail),
+           .code = code,
+           .calls = {call}});
 }
 
 void set_errhandler(Scope& scope, Errhandler& errhandler) {

@@ -21,7 +21,7 @@ class Errhandler : public Object {
 
   /// Ends the job, calls the program's function, or does nothing. Returns the code for the call to
   /// return, which the program's function may have changed.
-  int invoke(std::uintptr_t owner, int code, const std::string& detail) const;
+  int invoke(std::uintptr_t owner, int code, const Sentence& detail) const;
 
  private:
   Kind for_kind_ = Kind::none;
@@ -34,7 +34,7 @@ class Scope : public NamedObject {
   explicit Scope(Kind scope_kind) : scope_kind_(scope_kind) {}
 
   [[nodiscard]] Kind scope_kind() const { return scope_kind_; }
-  int raise(int code, const std::string& detail);
+  int raise(int code, const Sentence& detail);
 
   Ref<Errhandler> errhandler{&lookup<Errhandler>(MPI_ERRORS_ARE_FATAL)};
   /// Whether the program chose the handler.
@@ -49,7 +49,7 @@ class Scope : public NamedObject {
 /// An error for the handler of an object that is not among the call's arguments.
 class ScopedError : public Error {
  public:
-  ScopedError(int code, const std::string& message, Ref<Scope> its_scope)
+  ScopedError(int code, const Sentence& message, Ref<Scope> its_scope)
       : Error(code, message), scope(std::move(its_scope)) {}
 
   Ref<Scope> scope;
@@ -61,7 +61,7 @@ void define_errhandlers();
 Scope& default_file_scope();
 
 /// Ends the job as MPI_ERRORS_ARE_FATAL does.
-[[noreturn]] void end_with_error(int code, const std::string& detail);
+[[noreturn]] void end_with_error(int code, const Sentence& detail);
 
 template <Kind ForKind, class Function>
 Ref<Errhandler> create_errhandler(Function* function) {

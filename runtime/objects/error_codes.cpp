@@ -168,13 +168,7 @@ std::string error_meaning(int code) {
 
 void remember_error(int code, const std::string& detail) {
   latest.code = code;
-  // Only the launcher can turn a site into a line. In errors they stand in parentheses.
-  std::string words = detail;
-  const std::string opening{' ', '(', site_opens};
-  for (auto start = words.find(opening); start != std::string::npos; start = words.find(opening)) {
-    words.erase(start, words.find(')', start) - start + 1);
-  }
-  latest.detail[words.copy(latest.detail.data(), latest.detail.size() - 1)] = '\0';
+  latest.detail[detail.copy(latest.detail.data(), latest.detail.size() - 1)] = '\0';
 }
 
 int& last_used_error_class() {

@@ -128,9 +128,9 @@ void explain_lock(const Window& window, int rank, WaitReport& report) {
     if (sole ? other == *sole : is_latest) {
       const ProcessIndex process = window.comm->process_of(other);
       report.needs(process);
-      report.hint(text(process_name(process), " holds the lock on ",
-                       process_name(window.comm->process_of(rank)),
-                       is_latest ? " (" + mark_site(process, site) + ")" : ""));
+      report.hint(sentence(named_rank(process), " holds the lock on ",
+                           named_rank(window.comm->process_of(rank)),
+                           is_latest ? sentence(call_at({process, site})) : Sentence()));
     }
   }
 }

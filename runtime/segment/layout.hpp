@@ -20,7 +20,7 @@
 namespace minimpi {
 
 /// Raise this with every change to this file or to record.hpp.
-constexpr std::uint32_t layout_version = 5;
+constexpr std::uint32_t layout_version = 6;
 
 constexpr std::size_t cache_line = 64;
 /// Cores fetch lines in pairs, so words with different writers stay this far apart.

@@ -52,38 +52,16 @@ struct FixedText {
   }
 };
 
-/// In any text for the launcher, these two enclose "PROCESS:ADDRESS", in decimal, which it replaces
-/// with a file and line. The address is one that a call returns to.
-constexpr char site_opens = '\x02';
-constexpr char site_closes = '\x03';
-
-inline std::string mark_site(ProcessIndex process, Site site) {
-  return site_opens + text(number_of(process), ":", static_cast<std::uintptr_t>(site)) +
-         site_closes;
-}
-
-inline std::string mark_site(int number, Site site) {
-  return mark_site(process_at(number), site);
-}
-
 enum class Phase : std::uint8_t { before_init, running, finalized };
 
-/// Written by a process that has slept for a while. Each line of the text is a keyword, then
-/// fields, with tabs between them:
-///
-///   call        CALL  SITE             a blocked call; one for each blocked thread
-///   request     CALL  SITE             the call that made a request which the blocked one awaits
-///   needs       PROCESS                it cannot go on before that process acts
-///   collective  CONTEXT  NUMBER  NAME  it is in the NUMBERth collective of that communicator
-///   hint        SENTENCE               such as a message that nearly matches
-///
-/// A SITE is a marked site, and a SENTENCE may hold some.
+/// Written by a process that has slept for a while.
 struct WaitNote {
   /// The note holds only while the process's bell has this value. Written last.
   std::atomic<std::uint32_t> bell;
   /// Under MPI_THREAD_MULTIPLE the process is stuck only if this counts all its threads.
   int blocked_threads;
-  FixedText<4000> lines;
+  /// An encoded Waiting; see finding/waiting.hpp.
+  FixedText<8000> encoded;
 };
 
 /// Something that a process asks of the launcher. It waits for the answer, so that its memory map
@@ -92,17 +70,14 @@ struct Errand {
   enum class Kind : std::uint32_t {
     /// Also the launcher's way to say that it has answered.
     none,
-    /// Print the text, and end the job with `number` as the exit code. Never answered.
+    /// The text is an encoded Finding that ends the job, with the exit code `number`. Never
+    /// answered.
     fail,
-    /// Print the text.
-    warn,
-    /// A mistake that the checker found. Printed once however often it comes, and fails the job.
+    /// The text is an encoded Finding of the checker. The job goes on.
     finding,
-    /// The same for a leak or the like, which fails the job only under `strict`.
-    warning,
     /// The process got the signal `number`. The text is its stack: addresses, innermost first.
     crash,
-    /// The text is a SpawnOrder. The answer is the first new process, or -1 and the reason.
+    /// The text is an encoded SpawnOrder. The answer is the first new process, or -1 and why.
     spawn,
     /// A process that is not the launcher's child, but its parent, is about to exit.
     leave,
@@ -115,7 +90,7 @@ struct Errand {
   /// Written last, by each side in turn.
   Futex kind;
   int number;
-  FixedText<32000> words;
+  FixedText<32768> words;
 
   void post(Kind what, int with_number, std::string_view with_words) {
     number = with_number;

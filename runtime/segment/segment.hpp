@@ -30,8 +30,6 @@ class Segment {
   [[nodiscard]] Mailbox& mailbox(ProcessIndex process) const {
     return header().mailboxes[number_of(process)];
   }
-  [[nodiscard]] ProcessRecord& record(int number) const { return record(process_at(number)); }
-  [[nodiscard]] Mailbox& mailbox(int number) const { return mailbox(process_at(number)); }
 
   /// Makes the belts and cells read-only for this process.
   void protect_data() const;

@@ -11,6 +11,7 @@
 #include <cstring>
 #include <filesystem>
 
+#include "base/encoding.hpp"
 #include "base/error.hpp"
 #include "segment/errand.hpp"
 #include "segment/job.hpp"
@@ -71,55 +72,12 @@ std::string find_launcher() {
   return fs::exists(built) ? built : folder / MINIMPI_LAUNCHER;
 }
 
-/// Each field is its length, a colon, and its bytes.
-std::string SpawnOrder::encode() const {
-  std::string encoded;
-  const auto put = [&](const std::string& field) { encoded += text(field.size(), ":", field); };
-  put(greeting);
-  for (const Program& program : programs) {
-    put(text(program.count));
-    put(program.directory);
-    put(text(program.words.size()));
-    std::ranges::for_each(program.words, put);
-    put(text(program.environment.size()));
-    for (const auto& [name, value] : program.environment) {
-      put(name);
-      put(value);
-    }
-  }
-  return encoded;
-}
-
-SpawnOrder SpawnOrder::decode(std::string_view encoded) {
-  const auto take = [&] {
-    const auto colon = encoded.find(':');
-    const std::size_t length = std::stoul(std::string(encoded.substr(0, colon)));
-    std::string field(encoded.substr(colon + 1, length));
-    encoded.remove_prefix(colon + 1 + field.size());
-    return field;
-  };
-  SpawnOrder order{{}, take()};
-  while (!encoded.empty()) {
-    Program& program = order.programs.emplace_back();
-    program.count = std::stoi(take());
-    program.directory = take();
-    program.words.resize(std::stoul(take()));
-    std::ranges::generate(program.words, take);
-    program.environment.resize(std::stoul(take()));
-    for (auto& [name, value] : program.environment) {
-      name = take();
-      value = take();
-    }
-  }
-  return order;
-}
-
 int spawn_world(SpawnOrder order) {
   for (Program& program : order.programs) {
     program.directory = fs::current_path() / program.directory;
   }
   const Errand& errand = job.record->errand;
-  const std::string encoded = order.encode();
+  const std::string encoded = encode(order);
   if (encoded.size() > errand.words.letters.size()) {
     fail(MPI_ERR_SPAWN, "the commands and their arguments take ", encoded.size(),
          " bytes; the limit is ", errand.words.letters.size());

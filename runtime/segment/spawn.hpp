@@ -2,7 +2,7 @@
 #pragma once
 
 #include <string>
-#include <string_view>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -18,17 +18,20 @@ struct Program {
   /// Where it starts; empty for the present directory.
   std::string directory{};
   Environment environment{};
+
+  static auto fields(auto& self) {
+    return std::tie(self.count, self.words, self.directory, self.environment);
+  }
 };
 
-/// The text of a spawn errand.
+/// What a spawn errand asks for.
 struct SpawnOrder {
   /// One new world runs them all.
   std::vector<Program> programs;
   /// Each new process finds this in its record.
   std::string greeting;
 
-  [[nodiscard]] std::string encode() const;
-  static SpawnOrder decode(std::string_view encoded);
+  static auto fields(auto& self) { return std::tie(self.programs, self.greeting); }
 };
 
 /// Returns the index of the first new process, without waiting for any of them; the others follow

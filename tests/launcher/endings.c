@@ -1,5 +1,6 @@
 /* Rank 1 ends in the way that the argument names, while the others wait for it. */
 #include <assert.h>
+#include <sched.h>
 #include <signal.h>
 #include <sys/wait.h>
 
@@ -86,11 +87,18 @@ int main(int argc, char** argv) {
       end_badly();
     }
   }
+  int first_to_end = getpid();
+  if (is_mode("exit-after-finalize")) {
+    MPI_Bcast(&first_to_end, 1, MPI_INT, 1, WORLD);
+  }
   MPI_Barrier(WORLD); /* the barrier */
   MPI_Finalize();
   if (is_mode("exit-after-finalize") && rank == 0) {
-    usleep(500000);
-    puts("rank 0 finished");
+    while (kill(first_to_end, 0) == 0) {
+      sched_yield(); /* Until the launcher has waited for it. */
+    }
+    puts("rank 0 goes on");
+    getchar();
   }
   return is_mode("exit-after-finalize") && rank == 1 ? 4 : 0;
 }

@@ -56,6 +56,17 @@ class Failures(Scenario):
     def test_mpi_error(self):
         self.check("error", None, "MPI_Send", "MPI_ERR_RANK", "9", at("the bad rank"))
 
+    def test_the_records_that_test_programs_read(self):
+        """Built programs depend on these, and those of the first release on the phrases."""
+        for name, mode, record, phrase in (
+            ("endings", "error", "mpi-error 6", "MPI_ERR_RANK"),
+            ("endings", "exit", "exit 3", "exited with code 3"),
+            ("stuck", "ring", "deadlock 0", "mpiexec: deadlock: "),
+        ):
+            result = mpiexec("-n", 2, "--test-findings=2", "--test-reports=1", program(name), mode)
+            self.assertEqual(result.stderr, record + "\n")
+            self.assertIn(phrase, result.stdout)
+
     def test_no_finalize(self):
         self.check("return", 1, "without calling MPI_Finalize")
 
@@ -69,7 +80,15 @@ class Failures(Scenario):
     def test_failure_after_finalize_lets_the_others_finish(self):
         result = mpiexec("-n", 2, ENDINGS, "exit-after-finalize")
         self.fails(result, 4, "rank 1 exited with code 4")
-        self.assertIn("rank 0 finished", result.stdout)
+        self.assertIn("rank 0 goes on", result.stdout)
+
+    def test_the_job_runs_on_after_a_failure_after_finalize(self):
+        """The signal would draw no report if the job were ending already."""
+        job = Background(self, MPIEXEC, "-n", 2, ENDINGS, "exit-after-finalize")
+        job.expect("rank 0 goes on")
+        job.process.terminate()
+        self.assertEqual(job.finish(), 4)
+        self.assertIn("ended by signal 15", job.unread)
 
     def test_timeout_says_where_each_rank_was(self):
         result = mpiexec("-n", 3, "--timeout", 2, ENDINGS, "spin")
@@ -95,6 +114,14 @@ class Signals(Scenario):
                 job.process.send_signal(number)
                 self.assertEqual(job.finish(), 128 + number)
                 self.assertIn(number.name, job.unread)
+
+    @needs("nohup")
+    def test_a_job_under_nohup_outlives_a_hangup(self):
+        job = Background(self, "nohup", MPIEXEC, ENDINGS, "linger")
+        job.expect("pid")
+        job.process.send_signal(signal.SIGHUP)
+        job.process.terminate()
+        self.assertEqual(job.finish(), 143)
 
     def test_ranks_that_ignore_sigterm_are_killed(self):
         job, _ = self.lingering_job("sh", "-c", 'trap "" TERM; "$@"', "sh")

@@ -1,3 +1,7 @@
+unit_tests += {
+  'launcher_units': {'sources': files('options.cpp', 'reports.cpp'), 'dependencies': [launcher_dep]},
+}
+
 foreach name : ['endings', 'places', 'stuck', 'talk']
   program_tests += {name: {'sources': files(name + '.c')}}
 endforeach

@@ -8,6 +8,7 @@
 #include <sys/syscall.h>
 
 #include "modes.h"
+#include "support/asleep.h"
 
 static void require(int holds) {
   if (!holds) {
@@ -50,8 +51,10 @@ static void exchange(int count) {
 static void wait_long(void) {
   struct rusage before, after;
   getrusage(RUSAGE_SELF, &before);
+  ThreadState waiter = own_thread_state();
+  MPI_Bcast(&waiter, sizeof waiter, MPI_BYTE, 0, WORLD);
   if (rank == 1) {
-    sleep(1);
+    wait_until_asleep(waiter, 2);
   }
   MPI_Barrier(WORLD);
   getrusage(RUSAGE_SELF, &after);

@@ -2,6 +2,7 @@
 #include <pthread.h>
 
 #include "modes.h"
+#include "support/asleep.h"
 
 static int number;
 
@@ -18,12 +19,12 @@ static void* receive_in_thread(void* unused) {
   return unused;
 }
 
-/* Long enough for the launcher to look several times. */
+/* Once the launcher has looked for a deadlock several times. It sleeps between two looks. */
 static void* send_late(void* unused) {
-  const double until = MPI_Wtime() + 0.6;
-  while (MPI_Wtime() < until) {
+  const ThreadState launcher = state_of_thread(getppid());
+  while (state_of_thread(launcher.id).sleeps < launcher.sleeps + 6) {
     if (!is_mode("computes")) {
-      usleep(100000);
+      usleep(100000); /* To be asleep outside MPI is what these modes are about. */
     }
   }
   send(1 - rank, 1);
@@ -49,8 +50,12 @@ static void hold_up_a_barrier(void) {
   for (int round = 0; round < 10; round++) {
     MPI_Barrier(WORLD); /* Opens the board. */
   }
-  if (rank == 1) {
-    usleep(300000);
+  ThreadState first = own_thread_state();
+  if (rank == 0) {
+    MPI_Send(&first, sizeof first, MPI_BYTE, 1, 0, WORLD);
+  } else if (rank == 1) {
+    MPI_Recv(&first, sizeof first, MPI_BYTE, 0, 0, WORLD, MPI_STATUS_IGNORE);
+    wait_until_asleep(first, 2);
   }
   rank == 2 ? receive(0, 0, WORLD) : (void)MPI_Barrier(WORLD);
 }

@@ -1,9 +1,15 @@
 """The keys of a terminal, and a debugger in it."""
 
 import re
+from pathlib import Path
 
 from background import Terminal, state_of, wait_until
 from scenario import MPIEXEC, Scenario, needs, program, site, unsanitized
+
+
+def sleeps_of(pid):
+    status = Path(f"/proc/{pid}/status").read_text()
+    return int(re.search(r"\nvoluntary_ctxt_switches:\s*(\d+)", status)[1])
 
 
 class Keys(Scenario):
@@ -51,11 +57,21 @@ class Debugger(Scenario):
         terminal = Terminal(self)
         terminal.start(MPIEXEC, "-n", 3, "--gdb", 1, program("endings"), "size")
         barrier = site("launcher/endings.c", "the barrier")
-        for command in f"break {barrier}", "run", "print rank", "shell sleep 0.5", "continue":
+
+        def ask(command):
             terminal.expect(r"\(gdb\) ")
             terminal.type(command + "\n")
-            if command == "print rank":
-                terminal.expect(r"\$1 = 1\n")
+
+        ask(f"break {barrier}")
+        ask("run")
+        ask("print rank")
+        terminal.expect(r"\$1 = 1\n")
+        ask("show environment MINIMPI_JOB")
+        launcher = terminal.expect(r"= (\d+) ")[1]
+        # It looks for a deadlock between two sleeps, and must find none.
+        before = sleeps_of(launcher)
+        wait_until(lambda: sleeps_of(launcher) >= before + 5)
+        ask("continue")
         terminal.expect(r"exited normally[\s\S]*\(gdb\) ")
         terminal.type("quit\n")
         self.assertEqual(terminal.exit_code(), 0)

@@ -19,6 +19,7 @@ LAYERS = {
         runtime/reduce
         runtime/datatype
         runtime/process
+        runtime/finding
         runtime/segment
         runtime/base
     """,
@@ -30,6 +31,7 @@ LAYERS = {
         launcher/report
         launcher/job
         launcher/system
+        runtime/finding
         runtime/segment
         runtime/base
     """,

@@ -34,10 +34,10 @@ void check_aliasing(const Call& call) {
   std::ranges::sort(sent);
   std::ranges::sort(received);
   if (have_overlap(sent, received)) {
-    report_finding("passed ", CallMark::current(), " a send and a receive buffer that overlap",
-                   call.traits().is_collective
-                       ? "\nhint: use two buffers, or MPI_IN_PLACE"
-                       : "\nhint: use two buffers, or MPI_Sendrecv_replace");
+    report(FindingKind::buffer_overlap, Severity::error,
+           sentence("passed ", CallMark::current(), " a send and a receive buffer that overlap"),
+           call.traits().is_collective ? "use two buffers, or MPI_IN_PLACE"
+                                       : "use two buffers, or MPI_Sendrecv_replace");
   }
 }
 
@@ -66,11 +66,13 @@ class BufferChecker final : public Observer {
     }
     std::vector<AddressRange> ranges = ranges_of(receive.buffer());
     if (std::ranges::adjacent_find(ranges, &AddressRange::overlaps) != ranges.end()) {
-      report_finding("called ", CallMark::of(receive.origin),
-                     " with a datatype whose elements overlap");
+      report(FindingKind::buffer_overlap, Severity::error,
+             sentence("called ", CallMark::of(receive.origin),
+                      " with a datatype whose elements overlap"));
     } else if (const Watched* twin = find_twin(ranges)) {
-      report_warning("gave ", CallMark::of(receive.origin), " the same buffer as ",
-                     CallMark::of(twin->transfer->origin), ", which has not completed");
+      report(FindingKind::buffer_overlap, Severity::warning,
+             sentence("gave ", CallMark::of(receive.origin), " the same buffer as ",
+                      CallMark::of(twin->transfer->origin), ", which has not completed"));
       if (!receive.is_part()) {
         watched_[&receive] = {&receive, std::nullopt, {}, twin->first_arrival};
       }
@@ -92,8 +94,9 @@ class BufferChecker final : public Observer {
     if (!first.checksum) {
       first = {checksum, receive.origin};
     } else if (first.checksum != checksum) {
-      report_finding("gave ", CallMark::of(receive.origin), " a buffer that overlaps that of ",
-                     CallMark::of(first.origin), ", so one message overwrites the other");
+      report(FindingKind::buffer_overlap, Severity::error,
+             sentence("gave ", CallMark::of(receive.origin), " a buffer that overlaps that of ",
+                      CallMark::of(first.origin), ", so one message overwrites the other"));
     }
   }
 
@@ -104,11 +107,14 @@ class BufferChecker final : public Observer {
     }
     const Buffer& buffer = found->second.transfer->buffer();
     if (buffer.bytes() > 0 && is_on_dead_stack(buffer.dense())) {
-      report_finding("gave ", CallMark::of(request.origin),
-                     " a local variable of a function that returned before ", CallMark::current());
+      report(
+          FindingKind::buffer_gone, Severity::error,
+          sentence("gave ", CallMark::of(request.origin),
+                   " a local variable of a function that returned before ", CallMark::current()));
     } else if (found->second.checksum && found->second.checksum != checksum_of(buffer)) {
-      report_finding("changed the buffer of ", CallMark::of(request.origin), " before ",
-                     CallMark::current(), " completed the send");
+      report(FindingKind::buffer_changed, Severity::error,
+             sentence("changed the buffer of ", CallMark::of(request.origin), " before ",
+                      CallMark::current(), " completed the send"));
     }
     on_abandon(request);
   }
@@ -152,8 +158,9 @@ class BufferChecker final : public Observer {
       if (before == claims_.rend() || before->second.end <= range.start) {
         return true;
       }
-      report_finding("gave ", CallMark::of(transfer.origin), " a buffer that overlaps that of ",
-                     CallMark::of(before->second.by->origin), ", which has not completed");
+      report(FindingKind::buffer_overlap, Severity::error,
+             sentence("gave ", CallMark::of(transfer.origin), " a buffer that overlaps that of ",
+                      CallMark::of(before->second.by->origin), ", which has not completed"));
       return false;
     });
   }

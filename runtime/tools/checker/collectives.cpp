@@ -11,33 +11,50 @@
 namespace minimpi {
 namespace {
 
+/// What must be alike on all ranks. It can be sent.
+struct CommonArguments {
+  std::optional<int> root;
+  /// Empty if the call reduces nothing.
+  FixedText<32> op{};
+  std::optional<TypeSignature> operand;
+
+  /// "root=0, MPI_SUM, 3 MPI_INT"
+  [[nodiscard]] Sentence describe() const {
+    Sentence words;
+    if (root) {
+      words = sentence("root=", *root >= 0 ? sentence(*root) : describe_rank(*root),
+                       op.length > 0 ? ", " : "");
+    }
+    return sentence(words, op.view(), operand ? sentence(", ", *operand) : Sentence());
+  }
+};
+
 struct CollectiveFacts {
   Context context;
   std::uint32_t number;
   CallMark call;
-  /// "root=0, MPI_SUM, 3 MPI_INT": what must be alike on all ranks.
-  FixedText<160> common;
+  CommonArguments common;
 };
 
-std::string common_arguments(const Call& call) {
+CommonArguments common_arguments(const Call& call) {
   const Traits& traits = call.traits();
-  std::string common;
+  CommonArguments common;
   if (traits.root != no_position) {
-    common = text(", root=", describe_rank(call.value(traits.root)));
+    common.root = static_cast<int>(call.value(traits.root));
   }
   for (const auto [parameter, value] : call.arguments()) {
     const Op* op = parameter->kind == Kind::op ? find<Op>(value) : nullptr;
     if (op == nullptr) {
       continue;
     }
-    common += ", " + (op->is_predefined() ? op->name : "its own operation");
+    common.op.assign(op->is_predefined() ? op->name : "its own operation");
     const BufferUse& result = traits.buffers().back();
     auto* type = find<Datatype>(call.value(result.datatype));
     if (type != nullptr && traits.parameters()[result.count].is_value()) {
-      common += text(", ", TypeSignature::of({nullptr, call.value(result.count), *type}));
+      common.operand = TypeSignature::of({nullptr, call.value(result.count), *type});
     }
   }
-  return common.empty() ? "" : common.substr(2);
+  return common;
 }
 
 class CollectiveChecker final : public Observer {
@@ -46,8 +63,8 @@ class CollectiveChecker final : public Observer {
     if (comm.is_inter() || comm.size() == 1) {
       return;
     }
-    CollectiveFacts ours{comm.context(), number, CallMark::current(), {}};
-    ours.common.assign(common_arguments(Call::current()));
+    const CollectiveFacts ours{comm.context(), number, CallMark::current(),
+                               common_arguments(Call::current())};
     transport->outbox.post_words(comm.process_of((comm.rank() + 1) % comm.size()),
                                  PacketKind::remark, words_of(ours));
     pair_up(ours);
@@ -59,9 +76,10 @@ class CollectiveChecker final : public Observer {
     for (const auto& [place, facts] : std::exchange(unpaired_, {})) {
       if (facts.call.process != job.process && !disordered_.contains(facts.context)) {
         disordered_.insert(facts.context);
-        report_finding("made no call that matches the ", facts.call, " of ",
-                       process_name(facts.call.process),
-                       "\nhint: every rank of a communicator must make each collective call");
+        report(FindingKind::collective_mismatch, Severity::error,
+               sentence("made no call that matches the ", facts.call, " of ",
+                        named_rank(facts.call.process)),
+               "every rank of a communicator must make each collective call");
       }
     }
   }
@@ -82,12 +100,15 @@ class CollectiveChecker final : public Observer {
     }
     if (ours.call.function != theirs.call.function) {
       disordered_.insert(ours.context);
-      report_finding("called ", ours.call, " where ", process_name(theirs.call.process), " called ",
-                     theirs.call, "\nhint: all ranks must make the same collectives in one order");
-    } else if (ours.common.view() != theirs.common.view()) {
-      report_finding("called ", ours.call, " with ", ours.common.view(), ", but ",
-                     process_name(theirs.call.process), " called ", theirs.call, " with ",
-                     theirs.common.view());
+      report(FindingKind::collective_mismatch, Severity::error,
+             sentence("called ", ours.call, " where ", named_rank(theirs.call.process), " called ",
+                      theirs.call),
+             "all ranks must make the same collectives in one order");
+    } else if (ours.common.describe() != theirs.common.describe()) {
+      report(FindingKind::collective_mismatch, Severity::error,
+             sentence("called ", ours.call, " with ", ours.common.describe(), ", but ",
+                      named_rank(theirs.call.process), " called ", theirs.call, " with ",
+                      theirs.common.describe()));
     }
   }
 

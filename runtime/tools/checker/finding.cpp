@@ -14,15 +14,12 @@ CallMark CallMark::of(const Origin& origin) {
   return {function_numbered(function_number(origin.function)), job.process, origin.site};
 }
 
-void append(std::string& out, const CallMark& call) {
-  out += text(function_name(call.function), " (", mark_site(call.process, call.site), ")");
+void append(Sentence& out, const CallMark& call) {
+  append(out, call_at({call.process, call.site}, call.function));
 }
 
 TypeSignature TypeSignature::of(const Buffer& data, Count most) {
-  constexpr int most_runs_named = 3;
   TypeSignature signature;
-  std::string words;
-  int runs = 0;
   for_each_element_run(*data.type, data.count, [&](const Datatype& basic, Count how_many) {
     how_many = std::min(how_many, most - signature.elements);
     if (how_many > 0) {
@@ -30,13 +27,15 @@ TypeSignature TypeSignature::of(const Buffer& data, Count most) {
       signature.is_packed |= &basic == &predefined_type(MPI_PACKED);
       boost::hash_combine(signature.hash, basic.handle());
       boost::hash_combine(signature.hash, how_many);
-      if (++runs <= most_runs_named) {
-        words += text(runs > 1 ? ", " : "", how_many, " ", describe_type(basic));
+      if (signature.runs < signature.first_runs.size()) {
+        Run& run = signature.first_runs[signature.runs];
+        run.elements = how_many;
+        run.type.assign(describe_type(basic));
       }
+      ++signature.runs;
     }
     return signature.elements < most;
   });
-  signature.words.assign(runs == 0 ? "nothing" : words + (runs > most_runs_named ? ", ..." : ""));
   return signature;
 }
 
@@ -45,8 +44,13 @@ bool TypeSignature::fits(const Buffer& room) const {
   return is_packed || start.is_packed || start.hash == hash;
 }
 
-void append(std::string& out, const TypeSignature& signature) {
-  out += signature.words.view();
+void append(Sentence& out, const TypeSignature& signature) {
+  const std::size_t named = std::min(signature.runs, signature.first_runs.size());
+  for (std::size_t index = 0; index < named; ++index) {
+    const TypeSignature::Run& run = signature.first_runs[index];
+    append(out, sentence(index > 0 ? ", " : "", run.elements, " ", run.type.view()));
+  }
+  append(out, named == 0 ? "nothing" : named < signature.runs ? ", ..." : "");
 }
 
 std::uint64_t checksum_of(const Buffer& data) {

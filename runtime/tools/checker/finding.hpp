@@ -1,25 +1,13 @@
-// What the parts of the checker share: how they word a finding, and how they look at buffers.
+// What the parts of the checker share: how they name calls and types, and how they look at buffers.
 #pragma once
 
 #include <string>
 
 #include "base/call.hpp"
 #include "datatype/buffer.hpp"
-#include "segment/errand.hpp"
+#include "finding/reporting.hpp"
 
 namespace minimpi {
-
-/// The parts follow "rank N ". A finding fails the job, but lets it go on.
-template <class... Parts>
-[[gnu::cold]] void report_finding(const Parts&... parts) {
-  run_errand(Errand::Kind::finding, 0, text(parts...));
-}
-
-/// For what is wrong, but does no harm in this run. Only --check=strict fails the job for it.
-template <class... Parts>
-[[gnu::cold]] void report_warning(const Parts&... parts) {
-  run_errand(Errand::Kind::warning, 0, text(parts...));
-}
 
 /// A call of any process, in a form that can be sent.
 struct CallMark {
@@ -32,7 +20,7 @@ struct CallMark {
 };
 
 /// "MPI_Send (ring.c:12)"
-void append(std::string& out, const CallMark& call);
+void append(Sentence& out, const CallMark& call);
 
 /// A value as the words of an annotation or remark, and back.
 template <class Value>
@@ -43,18 +31,25 @@ std::string words_of(const Value& value) {
 template <class Value>
 Value value_of(const std::string& words) {
   Value value;
+  static_assert(std::is_trivially_copyable_v<Value>);
   words.copy(reinterpret_cast<char*>(&value), sizeof value);
   return value;
 }
 
 /// The basic elements of some data, in order. It can be sent.
 struct TypeSignature {
+  struct Run {
+    Count elements;
+    FixedText<36> type;
+  };
+
   Count elements = 0;
   std::uint64_t hash = 0;
   /// MPI_PACKED goes with every type.
   bool is_packed = false;
-  /// "3 MPI_INT, 1 MPI_DOUBLE"
-  FixedText<100> words{};
+  /// How many runs of one basic type there are, and the first few, for reports.
+  std::size_t runs = 0;
+  std::array<Run, 3> first_runs{};
 
   /// Of at most that many elements.
   static TypeSignature of(const Buffer& data, Count most = std::numeric_limits<Count>::max());
@@ -63,7 +58,8 @@ struct TypeSignature {
   [[nodiscard]] bool fits(const Buffer& room) const;
 };
 
-void append(std::string& out, const TypeSignature& signature);
+/// "3 MPI_INT, 1 MPI_DOUBLE"
+void append(Sentence& out, const TypeSignature& signature);
 
 std::uint64_t checksum_of(const Buffer& data);
 

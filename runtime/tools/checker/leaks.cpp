@@ -31,8 +31,9 @@ class LeakChecker final : public Observer {
 
   void on_abandon(Request& request) override {
     if (dynamic_cast<Receive*>(&request) != nullptr) {
-      report_warning("freed the request of ", CallMark::of(request.origin), " in ",
-                     CallMark::current(), ", and so cannot know when the data is there");
+      report(FindingKind::request_freed, Severity::warning,
+             sentence("freed the request of ", CallMark::of(request.origin), " in ",
+                      CallMark::current(), ", and so cannot know when the data is there"));
     }
   }
 
@@ -43,8 +44,11 @@ class LeakChecker final : public Observer {
         report_request(static_cast<const Request&>(object));
       } else if (found != made_.end() && std::cmp_equal(found->second.handle, object.handle())) {
         const CallMark maker = CallMark::of(found->second.origin);
-        kind == Kind::message ? report_finding("never received the message of ", maker)
-                              : report_warning("never freed the ", noun_of(kind), " from ", maker);
+        kind == Kind::message
+            ? report(FindingKind::unreceived, Severity::error,
+                     sentence("never received the message of ", maker))
+            : report(FindingKind::leak, Severity::warning,
+                     sentence("never freed the ", noun_of(kind), " from ", maker));
       }
     });
   }
@@ -57,10 +61,12 @@ class LeakChecker final : public Observer {
 
   static void report_request(const Request& request) {
     if (request.is_inactive()) {
-      report_warning("never freed the request from ", CallMark::of(request.origin));
+      report(FindingKind::leak, Severity::warning,
+             sentence("never freed the request from ", CallMark::of(request.origin)));
     } else {
-      report_finding("never completed the request of ", CallMark::of(request.origin),
-                     "\nhint: each request needs an MPI_Wait, or an MPI_Test that succeeds");
+      report(FindingKind::request_pending, Severity::error,
+             sentence("never completed the request of ", CallMark::of(request.origin)),
+             "each request needs an MPI_Wait, or an MPI_Test that succeeds");
     }
   }
 

@@ -37,8 +37,10 @@ class MessageChecker final : public Observer {
     const auto* early = static_cast<Message*>(transport->messages.find(receive.peer().incoming()));
     if (early != nullptr && !receive.probed && !early->annotation.empty()) {
       if (const auto sent = value_of<SendFacts>(early->annotation); sent.is_ready_send) {
-        report_finding("called ", CallMark::of(receive.origin), " only after the ", sent.call,
-                       " of ", process_name(sent.call.process), "\nhint: ", ready_send_rule);
+        report(FindingKind::early_ready_send, Severity::error,
+               sentence("called ", CallMark::of(receive.origin), " only after the ", sent.call,
+                        " of ", named_rank(sent.call.process)),
+               ready_send_rule);
       }
     }
   }
@@ -53,11 +55,12 @@ class MessageChecker final : public Observer {
     // A message that is too long is an error without us.
     const bool is_wrong_length = is_exact && first.message_bytes() < room.bytes();
     if (is_wrong_length || (first.message_bytes() <= room.bytes() && !sent.signature.fits(room))) {
-      report_finding("expects ", TypeSignature::of(room), " in ", CallMark::of(receive.origin),
-                     ", but ", process_name(sent.call.process), " sent ", sent.signature, " in ",
-                     sent.call,
-                     is_exact ? "\nhint: both sides must name the same types and the same amount"
-                              : "\nhint: both sides must name the same types");
+      report(FindingKind::type_mismatch, Severity::error,
+             sentence("expects ", TypeSignature::of(room), " in ", CallMark::of(receive.origin),
+                      ", but ", named_rank(sent.call.process), " sent ", sent.signature, " in ",
+                      sent.call),
+             is_exact ? "both sides must name the same types and the same amount"
+                      : "both sides must name the same types");
     }
   }
 
@@ -82,8 +85,9 @@ class MessageChecker final : public Observer {
   static void report_unreceived(Test is_lost) {
     transport->messages.for_each([&](const Queued& entry) {
       if (channel_of(entry.envelope.context()) == Channel::messages && is_lost(entry)) {
-        report_finding("never received a message: ",
-                       describe_unreceived(static_cast<const Message&>(entry)));
+        report(FindingKind::unreceived, Severity::error,
+               sentence("never received a message: ",
+                        describe_unreceived(static_cast<const Message&>(entry))));
       }
     });
   }

@@ -58,25 +58,26 @@ struct HeldLog {
 
 void check_types(const Buffer& from, const char* from_name, const Buffer& to, const char* to_name) {
   if (const TypeSignature signature = TypeSignature::of(from); !signature.fits(to)) {
-    report_finding("called ", CallMark::current(), " with ", signature, " at the ", from_name,
-                   ", but ", TypeSignature::of(to), " at the ", to_name);
+    report(FindingKind::type_mismatch, Severity::error,
+           sentence("called ", CallMark::current(), " with ", signature, " at the ", from_name,
+                    ", but ", TypeSignature::of(to), " at the ", to_name));
   }
 }
 
 /// What is wrong with the memory under this rank's part of the window, if anything.
-std::optional<std::string> find_memory_fault(const Window& window) {
+std::optional<Sentence> find_memory_fault(const Window& window) {
   const WindowMember& own = window.members[window.comm->rank()];
   if (window.flavor != MPI_WIN_FLAVOR_CREATE || own.size == 0) {
     return std::nullopt;
   }
   const auto into_page = static_cast<Count>(handle_number(own.base) % sysconf(_SC_PAGESIZE));
   if (is_on_dead_stack(own.base)) {
-    return text("called ", CallMark::current(),
-                " on a window over a local variable of a function that has returned");
+    return sentence("called ", CallMark::current(),
+                    " on a window over a local variable of a function that has returned");
   }
   if (msync(own.base - into_page, own.size + into_page, MS_ASYNC) != 0) {
-    return text("called ", CallMark::current(), " on a window whose ", counted(own.size, "byte"),
-                " are not all allocated memory");
+    return sentence("called ", CallMark::current(), " on a window whose ", own.size,
+                    own.size == 1 ? " byte" : " bytes", " are not all allocated memory");
   }
   return std::nullopt;
 }
@@ -85,7 +86,7 @@ class WindowChecker final : public Observer {
  public:
   void on_window_free(Window& window) override {
     if (const auto fault = find_memory_fault(window)) {
-      report_warning(*fault);  // Its last epoch is over.
+      report(FindingKind::window_memory, Severity::warning, *fault);  // Its last epoch is over.
     }
     states_.erase(&window);
   }
@@ -119,8 +120,9 @@ class WindowChecker final : public Observer {
     const auto is_meant = [&](int target) { return rank == Window::all_ranks || target == rank; };
     std::erase_if(state.buffers, [&](const OriginBuffer& watched) {
       if (is_meant(watched.rank) && checksum_of(watched.buffer) != watched.checksum) {
-        report_finding("changed the buffer of ", watched.call, " before ", CallMark::current(),
-                       " completed the access");
+        report(FindingKind::buffer_changed, Severity::error,
+               sentence("changed the buffer of ", watched.call, " before ", CallMark::current(),
+                        " completed the access"));
       }
       return is_meant(watched.rank);
     });
@@ -136,7 +138,7 @@ class WindowChecker final : public Observer {
 
   void on_exposure_end(Window& window) override {
     if (const auto fault = find_memory_fault(window)) {
-      report_finding(*fault);
+      report(FindingKind::window_memory, Severity::error, *fault);
     }
     if (window.posted) {
       HeldLog(window, window.comm->rank()).log.erase_if([](const OpenAccess& open) {
@@ -193,16 +195,16 @@ class WindowChecker final : public Observer {
       const auto other = std::ranges::find_if(
           earlier, [&](const OpenAccess& open) { return ours.conflicts_with(open); });
       if (other != earlier.end()) {
-        const std::string words = text(
-            "called ", ours.call, " on byte ", std::max(range.start, other->range.start), " of ",
-            process_name(window.comm->process_of(access.rank)), ", which the ", other->call, " of ",
-            process_name(other->call.process), other->is_write ? " writes" : " reads",
-            " in the same epoch\nhint: put a fence, flush or unlock between the two,"
-            " or use accumulates");
         // Whether two origins' locks overlap is a matter of timing, and may be meant not to matter.
         const bool is_by_chance =
             ours.epoch == EpochSort::lock && other->call.process != job.process;
-        is_by_chance ? report_warning(words) : report_finding(words);
+        report(
+            FindingKind::window_conflict, is_by_chance ? Severity::warning : Severity::error,
+            sentence("called ", ours.call, " on byte ", std::max(range.start, other->range.start),
+                     " of ", named_rank(window.comm->process_of(access.rank)), ", which the ",
+                     other->call, " of ", named_rank(other->call.process),
+                     other->is_write ? " writes" : " reads", " in the same epoch"),
+            "put a fence, flush or unlock between the two, or use accumulates");
         return;
       }
       if (stays_open && log.count < log.entries.size()) {

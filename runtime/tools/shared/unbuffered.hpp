@@ -21,7 +21,7 @@ inline bool may_go_unbuffered(const Send& send) {
 inline void explain_unbuffered(const Send& send, const char* cause, WaitReport& report) {
   const bool is_finalizing = send.peer().comm->context() == context_of(FixedContext::finalize);
   if (mode_of(send) == SendMode::ready) {
-    report.hint(ready_send_rule);
+    report.hint(sentence(ready_send_rule));
   } else if (send.is_synchronous && mode_of(send) != SendMode::synchronous &&
              send.buffer().bytes() <= eager_limit && !is_finalizing) {
     report.hint(

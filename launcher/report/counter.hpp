@@ -1,0 +1,42 @@
+// Counts what the checker found, so that each mistake is shown once.
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "finding/finding.hpp"
+#include "job/processes.hpp"
+
+namespace minimpi {
+
+class FindingCounter {
+ public:
+  /// False for a repeat: a finding that differs from an earlier one only in its ranks and numbers.
+  bool add(const Finding& finding);
+
+  [[nodiscard]] bool has_error() const { return errors_ > 0; }
+  /// The totals, and how often each repeat came. Empty if nothing was found.
+  [[nodiscard]] std::string summary(const Processes& all) const;
+
+ private:
+  /// With the other parts of the summary, each with its place.
+  using Identity =
+      std::tuple<FindingKind, Severity, std::vector<std::pair<std::string, std::string>>>;
+
+  struct Entry {
+    Finding first;
+    long long count = 0;
+    std::set<ProcessIndex> processes{};
+  };
+
+  static Identity identity_of(const Finding& finding);
+
+  std::vector<Entry> entries_;
+  std::map<Identity, std::size_t> indices_;
+  int errors_ = 0;
+};
+
+}  // namespace minimpi

@@ -1,0 +1,87 @@
+#include "run/errands.hpp"
+
+#include <csignal>
+
+#include "base/encoding.hpp"
+
+namespace minimpi {
+namespace {
+
+template <class Record>
+Record read_record(const Errand& errand) {
+  auto record = decode<Record>(errand.words.view());
+  if (!record) {
+    throw Refusal(exit_failed,
+                  "the job's shared memory was overwritten; look for a stray write in the program");
+  }
+  return std::move(*record);
+}
+
+}  // namespace
+
+void Errands::serve_all() {
+  // By number, as a spawn adds processes.
+  for (int number = 0; number < processes_.count(); ++number) {
+    serve(processes_[process_at(number)]);
+  }
+}
+
+void Errands::serve(Process& process) {
+  Errand& errand = process.record->errand;
+  switch (errand.posted()) {
+    case Errand::Kind::none:
+      return;
+    case Errand::Kind::fail:
+      if (!verdict_.must_end()) {
+        verdict_.fail({errand.number, take_finding(process)});
+        if (process.is_under_gdb) {
+          kill(process.program(), SIGTRAP);  // Brings up gdb's prompt, at the failed call.
+        }
+      }
+      return;
+    case Errand::Kind::finding:
+      streams_.catch_up(process.index);
+      verdict_.add(take_finding(process));
+      break;
+    case Errand::Kind::crash:
+      endings_.on_crash(process, errand.number, places_.stack_from(process, errand.words.view()));
+      break;
+    case Errand::Kind::spawn:
+      spawn(errand);
+      break;
+    case Errand::Kind::leave:
+      errand.answer();
+      return endings_.on_end(process, 0);
+    case Errand::Kind::settle:
+      streams_.catch_up(process.index);
+      break;
+    case Errand::Kind::note_code:
+      places_.stack_from(process, errand.words.view());
+      break;
+  }
+  errand.answer();
+}
+
+Finding Errands::take_finding(const Process& process) {
+  auto finding = read_record<Finding>(process.record->errand);
+  finding.summary = sentence(process.mention(), " ", finding.summary);
+  places_.complete(finding);
+  return finding;
+}
+
+void Errands::spawn(Errand& errand) {
+  const auto order = read_record<SpawnOrder>(errand);
+  const int before = processes_.count();
+  try {
+    errand.number = number_of(worlds_.start(order.programs, order.greeting));
+  } catch (const Refusal& refusal) {
+    errand.number = -1;
+    errand.words.assign(refusal.what());
+    if (processes_.count() > before) {  // Half a world is running.
+      verdict_.fail({refusal.exit_code(), Finding{.kind = FindingKind::cannot_start,
+                                                  .summary = sentence(refusal.what())}});
+    }
+  }
+}
+
+}  // namespace minimpi

@@ -1,0 +1,36 @@
+// The launcher's side of what processes ask of it; see Errand in segment/record.hpp.
+#pragma once
+
+#include "run/endings.hpp"
+#include "run/worlds.hpp"
+
+namespace minimpi {
+
+class Errands {
+ public:
+  Errands(Processes& processes, Streams& streams, Places& places, Verdict& verdict, Worlds& worlds,
+          Endings& endings)
+      : processes_(processes),
+        streams_(streams),
+        places_(places),
+        verdict_(verdict),
+        worlds_(worlds),
+        endings_(endings) {}
+
+  /// Does what the process has asked, if anything.
+  void serve(Process& process);
+  void serve_all();
+
+ private:
+  Finding take_finding(const Process& process);
+  void spawn(Errand& errand);
+
+  Processes& processes_;
+  Streams& streams_;
+  Places& places_;
+  Verdict& verdict_;
+  Worlds& worlds_;
+  Endings& endings_;
+};
+
+}  // namespace minimpi
