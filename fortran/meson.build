@@ -41,6 +41,14 @@ fortran_modules = custom_target(
   install_dir: [false, get_option('includedir'), get_option('includedir'), get_option('includedir')],
 )
 
+# See library/commons.hpp.
+libminimpi_commons = shared_module(
+  'minimpi_commons',
+  'library/common_blocks.c',
+  dependencies: mpi_dep.partial_dependency(includes: true, sources: true),
+  install: true,
+)
+
 # The runtime follows frame pointers through this library, to the program's own call.
 # ISO_Fortran_binding.h belongs to the Fortran compiler, so another C++ compiler must be shown it.
 libmpifort_abi = shared_library(
@@ -51,6 +59,9 @@ libmpifort_abi = shared_library(
   'library/arguments.cpp',
   'library/attributes.cpp',
   'library/callbacks.cpp',
+  'library/common_blocks.c',
+  'library/commons.cpp',
+  'library/copy.cpp',
   'library/extras.cpp',
   'library/flush.f90',
   'library/sections.cpp',
@@ -65,6 +76,8 @@ libmpifort_abi = shared_library(
   override_options: 'unity=off',
   soversion: '1',
   install: true,
+  link_depends: libminimpi_commons,
+  build_rpath: '$ORIGIN',
   install_rpath: '$ORIGIN',
 )
 

@@ -23,6 +23,8 @@ SENTINELS = {
     "ARGV_NULL": ("character", "(1)"),
     "ARGVS_NULL": ("character", "(1, 1)"),
 }
+# Their type differs between the modules.
+STATUS_SENTINELS = ("STATUS_IGNORE", "STATUSES_IGNORE")
 
 # The ready-made callbacks, each with its interface.
 CALLBACKS = {
@@ -75,11 +77,16 @@ def abilities(has_descriptors: bool) -> list[str]:
     return [f"logical, parameter :: {name} = {value}" for name in names]
 
 
+def common_block(sentinel: str) -> list[str]:
+    type_name, shape = SENTINELS[sentinel]
+    variable = f"MPI_{sentinel}"
+    return [f"{type_name} {variable}{shape}", f"common /minimpi_{sentinel.lower()}/ {variable}"]
+
+
 def include_file() -> list[str]:
     """Statements from column 7 to 72, which both fixed and free form accept."""
     lines = [constant.as_integer() for constant in read_constants()] + abilities(False)
-    for name, (type_name, shape) in SENTINELS.items():
-        lines += [f"{type_name} MPI_{name}{shape}", f"common /minimpi_{name.lower()}/ MPI_{name}"]
+    lines += [line for name in SENTINELS for line in common_block(name)]
     lines += [f"external {name}" for name in [*CALLBACKS, *OLD_CALLBACKS]]
     for prefix in ("MPI", "PMPI"):
         lines.append(f"real(8), external :: {prefix}_WTIME, {prefix}_WTICK")

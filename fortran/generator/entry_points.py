@@ -42,7 +42,11 @@ class Body:
         self.after: list[str] = []
         # Arguments that an earlier one has settled.
         self.settled: dict[str, str] = {}
-        self.may_refuse = False
+        # Whether it may refuse the call, or allocates. Strings, lists and callbacks need memory.
+        self.may_fail = any(
+            is_text(p) or is_callback(p) or (p.is_array and p.kind.c_type in HANDLE_TYPES)
+            for p in self.parameters
+        )
 
     def c_type(self, parameter: Parameter) -> str:
         return parameter.kind.type_in(self.function.is_large)
@@ -95,17 +99,16 @@ class Body:
         use = "Use::read" if traits.access == "read" else "Use::written"
         if not self.before:
             self.before.append("Sections sections;")
+            self.may_fail = True
             if self.function.makes_request:
                 is_started = str(self.function.until is Until.REQUEST_COMPLETES).lower()
                 self.after.append(f"sections.keep(code, request, {is_started});")
         if traits.partitions:
-            self.may_refuse = True
             return f"unstrided(*{name})"
         # How much a collective touches depends on the rank, and on the size of the communicator.
         count, datatype = traits.count, traits.datatype
         if self.function.mode or not parameter.opens_group or not count or not datatype:
             return f"sections.contiguous(*{name}, {use})"
-        self.may_refuse = True
         given = f"*{name}, *{count.name}, {self.argument(datatype)}"
         if not procedure.returns_early:
             return f"sections.contiguous({given}, {use})"
@@ -133,7 +136,6 @@ class Body:
         if parameter.kind.name == "conversion_function":
             count = "MPI_Count" if self.function.is_large else "int"
             return f"conversion<{count}, {self.callbacks.index(parameter)}>({name})"
-        self.may_refuse = True
         return f"trampoline<{self.c_type(parameter).rstrip('*')}>({name})"
 
     def attribute(self, parameter: Parameter) -> str:
@@ -145,6 +147,7 @@ class Body:
                 return f"new_closure({closure}, {name})"
             return f"lasting_closure({closure})"
         if parameter.direction is Direction.IN:
+            self.may_fail = True
             return f"new_attribute(*{name})"
         return f"AttributeResult({name}, *{self.procedure.having('keyval')[0].name})"
 
@@ -197,15 +200,16 @@ class Body:
         if not self.procedure.has_ierror:
             return [f"return {call};"]
         lines = [*self.before, f"const int code = {call};", *self.after, "report(code, ierror);"]
-        if not self.may_refuse:
+        if not self.may_fail:
             return lines
-        owners = [self.argument(p) for p in self.procedure.having("comm", "win", "file")]
+        scopes = self.procedure.having("comm", "win", "file")
+        owners = [self.argument(p) for p in scopes if p.direction is Direction.IN]
         owner = next(iter(owners), "MPI_COMM_SELF")
         return [
             "try {",
             *("  " + line for line in lines),
-            "} catch (const Refusal& refusal) {",
-            f'  report(refusal.raise("{function.c_name}", {owner}), ierror);',
+            "} catch (...) {",
+            f'  report(raise_failure("{function.c_name}", {owner}), ierror);',
             "}",
         ]
 

@@ -2,7 +2,8 @@
 
 import textwrap
 
-from constants import CALLBACKS, HANDLE_TYPES, OLD_CALLBACKS, SENTINELS, abilities, read_constants
+from constants import CALLBACKS, HANDLE_TYPES, OLD_CALLBACKS, SENTINELS, STATUS_SENTINELS
+from constants import abilities, common_block, read_constants
 from procedures import Interface, Procedure, is_buffer, is_callback, procedures_of
 from table import Direction, Parameter
 
@@ -31,9 +32,12 @@ def indented(lines: list[str]) -> list[str]:
     return ["  " + line for line in lines]
 
 
+def wrapped(statement: str) -> list[str]:
+    return " &\n    ".join(textwrap.wrap(statement, 100)).splitlines()
+
+
 def block(opening: str, body: list[str], keyword: str) -> list[str]:
-    wrapped = " &\n    ".join(textwrap.wrap(opening, 100))
-    return [*wrapped.splitlines(), *indented(body), f"end {keyword}"]
+    return [*wrapped(opening), *indented(body), f"end {keyword}"]
 
 
 def module(name: str, uses: list[str], body: list[str], contains: list[str]) -> list[str]:
@@ -76,14 +80,30 @@ def declaration(parameter: Parameter, procedure: Procedure) -> list[str]:
     return [f"{type_name}{intent} :: {name}{shape}"]
 
 
+def dummy_arguments(procedure: Procedure) -> tuple[list[str], list[str]]:
+    """Their names, and their declarations."""
+    parameters = procedure.function.parameters
+    names = [parameter.name for parameter in parameters]
+    body = [line for p in parameters for line in declaration(p, procedure)]
+    if procedure.has_ierror:
+        names.append("ierror")
+        optional = ", optional" * (procedure.interface is Interface.F08)
+        body.append(f"integer(c_int){optional}, intent(out) :: ierror")
+    return names, body
+
+
+def relay(procedure: Procedure, prefix: str, name: str) -> list[str]:
+    """A Fortran procedure that passes its arguments on to the specific one."""
+    names, body = dummy_arguments(procedure)
+    call = wrapped(f"call {prefix}{procedure.specific_name}({', '.join(names)})")
+    return block(f"subroutine {name}({', '.join(names)})", [*body, *call], "subroutine")
+
+
 def interface_body(procedure: Procedure, prefix: str) -> list[str]:
     function = procedure.function
     is_f08 = procedure.interface is Interface.F08
-    names = [parameter.name for parameter in function.parameters]
-    body = ["import", *(line for p in function.parameters for line in declaration(p, procedure))]
-    if procedure.has_ierror:
-        names.append("ierror")
-        body.append(f"integer(c_int){', optional' * is_f08}, intent(out) :: ierror")
+    names, body = dummy_arguments(procedure)
+    body.insert(0, "import")
     # Module mpi has no generic names, which would refuse an element in place of an array.
     name = prefix + (procedure.specific_name if is_f08 else function.c_name)
     keyword = "function" if function.returns else "subroutine"
@@ -105,7 +125,7 @@ def sentinel(name: str) -> str:
 
 def shared_module(kinds: dict[str, list[int]]) -> list[str]:
     body = [c.as_integer() for c in read_constants() if not c.is_handle] + abilities(True)
-    body += [sentinel(name) for name in SENTINELS if "STATUS" not in name]
+    body += [sentinel(name) for name in SENTINELS if name not in STATUS_SENTINELS]
     fields = [
         "integer(c_int) :: MPI_SOURCE, MPI_TAG, MPI_ERROR",
         "integer(c_int), private :: internal(MPI_STATUS_SIZE - 3)",
@@ -148,7 +168,8 @@ def type_of(family: str, kind: int) -> str:
 
 def mpi_module() -> list[str]:
     body = [constant.as_integer() for constant in read_constants() if constant.is_handle]
-    body += [sentinel(name) for name in SENTINELS if "STATUS" in name]
+    # Those of mpif.h, so that a profiler in C needs one MPI_F_STATUS_IGNORE for both.
+    body += [line for name in STATUS_SENTINELS for line in common_block(name)]
     body += [f"external :: {name}" for name in [*CALLBACKS, *OLD_CALLBACKS]]
     for procedure in procedures_of(Interface.MPI):
         twins = interface_body(procedure, "") + interface_body(procedure, "P")
@@ -163,8 +184,14 @@ def f08_module() -> list[str]:
         body.append(f'type(MPI_Status), bind(C, name="{label}"), target :: MPI_{name}{shape}')
     callbacks = CALLBACKS | {"MPI_CONVERSION_FN_NULL_C": "MPI_Datarep_conversion_function_c"}
     body += [f"procedure({interface}) :: {name}" for name, interface in callbacks.items()]
+    contains = []
     for procedure in procedures_of(Interface.F08):
         for prefix in ("", "P"):
-            opening = f"interface {prefix}{procedure.generic_name}"
-            body += block(opening, interface_body(procedure, prefix), "interface")
-    return module("mpi_f08", ["use mpi_shared", "use mpi_f08_callbacks"], body, [])
+            member = interface_body(procedure, prefix)
+            if procedure.needs_relay:
+                name = f"{prefix}{procedure.specific_name}_relay"
+                body += [*block("interface", member, "interface"), f"private :: {name}"]
+                contains += relay(procedure, prefix, name)
+                member = [f"module procedure {name}"]
+            body += block(f"interface {prefix}{procedure.generic_name}", member, "interface")
+    return module("mpi_f08", ["use mpi_shared", "use mpi_f08_callbacks"], body, contains)

@@ -63,6 +63,14 @@ class Procedure:
         return self.interface is Interface.F08
 
     @property
+    def needs_relay(self) -> bool:
+        """A blocking call may be given a vector subscript to read, and gfortran crashes on one that
+        goes to a bind(C) procedure. So a Fortran procedure stands in between. The others cannot
+        have that: it would be given a temporary copy of a component such as points%x."""
+        reads = any(use.access == "read" for use in self.function.buffers)
+        return self.takes_descriptors and reads and not self.returns_early
+
+    @property
     def generic_name(self) -> str:
         # Callbacks cannot tell two specific procedures apart.
         has_callback = any(map(is_callback, self.function.parameters))

@@ -3,17 +3,8 @@
 #include <map>
 #include <mutex>
 
-// The common blocks of mpif.h, aligned as gfortran expects.
-alignas(16) int minimpi_bottom_;
-alignas(16) int minimpi_in_place_;
-alignas(16) int minimpi_buffer_automatic_;
-alignas(16) int minimpi_errcodes_ignore_;
-alignas(16) int minimpi_unweighted_;
-alignas(16) int minimpi_weights_empty_;
-alignas(16) char minimpi_argv_null_;
-alignas(16) char minimpi_argvs_null_;
-alignas(32) MPI_Status minimpi_status_ignore_;
-alignas(32) MPI_Status minimpi_statuses_ignore_;
+MPI_Status minimpi_f90_status_ignore;
+MPI_Status minimpi_f90_statuses_ignore;
 
 namespace minimpi::fortran {
 namespace {
@@ -56,35 +47,50 @@ int error_code_for(const char* call, const Refusal& refusal) {
   return entry->second;
 }
 
+int call_handler(MPI_Comm comm, int code) {
+  PMPI_Comm_call_errhandler(comm, code);
+  return code;
+}
+
+int call_handler(MPI_File file, int code) {
+  PMPI_File_call_errhandler(file, code);
+  return code;
+}
+
+int call_handler(MPI_Win window, int code) {
+  PMPI_Win_call_errhandler(window, code);
+  return code;
+}
+
 }  // namespace
 
 void* buffer_argument(void* buffer) {
   if (is_in_place(buffer)) {
     return MPI_IN_PLACE;
   }
-  if (is_one_of(buffer, minimpi_f90_buffer_automatic, minimpi_buffer_automatic_)) {
+  if (is_one_of(buffer, buffer_automatic, minimpi_f90_buffer_automatic)) {
     return MPI_BUFFER_AUTOMATIC;
   }
-  return is_one_of(buffer, minimpi_f90_bottom, minimpi_bottom_) ? MPI_BOTTOM : buffer;
+  return is_one_of(buffer, bottom, minimpi_f90_bottom) ? MPI_BOTTOM : buffer;
 }
 
 MPI_Status* status_argument(int* status) {
-  const bool is_ignored = is_one_of(status, minimpi_f90_status_ignore, minimpi_status_ignore_,
-                                    minimpi_f08_status_ignore, minimpi_f90_statuses_ignore,
-                                    minimpi_statuses_ignore_, minimpi_f08_statuses_ignore);
+  const bool is_ignored =
+      is_one_of(status, status_ignore, minimpi_f90_status_ignore, minimpi_f08_status_ignore) ||
+      is_one_of(status, statuses_ignore, minimpi_f90_statuses_ignore, minimpi_f08_statuses_ignore);
   return is_ignored ? MPI_STATUS_IGNORE : reinterpret_cast<MPI_Status*>(status);
 }
 
 int* weights_argument(int* weights) {
-  if (is_one_of(weights, minimpi_f90_unweighted, minimpi_unweighted_)) {
+  if (is_one_of(weights, unweighted, minimpi_f90_unweighted)) {
     return MPI_UNWEIGHTED;
   }
-  const bool is_empty = is_one_of(weights, minimpi_f90_weights_empty, minimpi_weights_empty_);
+  const bool is_empty = is_one_of(weights, weights_empty, minimpi_f90_weights_empty);
   return is_empty ? MPI_WEIGHTS_EMPTY : weights;
 }
 
 int* error_codes_argument(int* codes) {
-  const bool is_ignored = is_one_of(codes, minimpi_f90_errcodes_ignore, minimpi_errcodes_ignore_);
+  const bool is_ignored = is_one_of(codes, errcodes_ignore, minimpi_f90_errcodes_ignore);
   return is_ignored ? MPI_ERRCODES_IGNORE : codes;
 }
 
@@ -112,23 +118,26 @@ bool is_root(int root, MPI_Comm comm) {
   return comm != MPI_COMM_NULL && PMPI_Comm_rank(comm, &rank) == MPI_SUCCESS && rank == root;
 }
 
-int Refusal::raise(const char* call, MPI_Comm comm) const {
-  const int code = error_code_for(call, *this);
-  PMPI_Comm_call_errhandler(comm, code);
-  return code;
+template <class Owner>
+int raise_refusal(const Refusal& refusal, const char* call, Owner owner) {
+  return call_handler(owner, error_code_for(call, refusal));
 }
 
-int Refusal::raise(const char* call, MPI_File file) const {
-  const int code = error_code_for(call, *this);
-  PMPI_File_call_errhandler(file, code);
-  return code;
+template <class Owner>
+int raise_failure(const char* call, Owner owner) {
+  try {
+    throw;
+  } catch (const Refusal& refusal) {
+    return raise_refusal(refusal, call, owner);
+  } catch (const std::bad_alloc&) {
+    return call_handler(owner, MPI_ERR_NO_MEM);
+  }
 }
 
-int Refusal::raise(const char* call, MPI_Win window) const {
-  const int code = error_code_for(call, *this);
-  PMPI_Win_call_errhandler(window, code);
-  return code;
-}
+template int raise_refusal(const Refusal&, const char*, MPI_Comm);
+template int raise_failure(const char*, MPI_Comm);
+template int raise_failure(const char*, MPI_File);
+template int raise_failure(const char*, MPI_Win);
 
 DetachedBuffer::~DetachedBuffer() {
   if (variable_ != nullptr) {

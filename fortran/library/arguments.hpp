@@ -3,35 +3,31 @@
 
 #include <string>
 
+#include "library/commons.hpp"
 #include "library/handles.hpp"
 
-// MPI_IN_PLACE and its like are variables, recognised by address. Each is a common block for
-// mpif.h, whose name ends in an underscore, and a variable of the modules. A program's own copy
-// of one replaces ours, so these must stay visible and must not be bound within this library.
+// MPI_IN_PLACE and its like are variables, recognised by address. Beside the common blocks of
+// mpif.h, the modules have these. A program's own copy of one replaces ours, so they must stay
+// visible and must not be bound within this library.
 #pragma GCC visibility push(default)
 extern "C" {
-extern int minimpi_f90_bottom, minimpi_bottom_;
-extern int minimpi_f90_in_place, minimpi_in_place_;
-extern int minimpi_f90_buffer_automatic, minimpi_buffer_automatic_;
-extern int minimpi_f90_errcodes_ignore, minimpi_errcodes_ignore_;
-extern int minimpi_f90_unweighted, minimpi_unweighted_;
-extern int minimpi_f90_weights_empty, minimpi_weights_empty_;
-extern char minimpi_f90_argv_null, minimpi_argv_null_;
-extern char minimpi_f90_argvs_null, minimpi_argvs_null_;
-extern MPI_Status minimpi_f90_status_ignore, minimpi_status_ignore_, minimpi_f08_status_ignore;
-extern MPI_Status minimpi_f90_statuses_ignore, minimpi_statuses_ignore_,
-    minimpi_f08_statuses_ignore;
+extern int minimpi_f90_bottom, minimpi_f90_in_place, minimpi_f90_buffer_automatic,
+    minimpi_f90_errcodes_ignore, minimpi_f90_unweighted, minimpi_f90_weights_empty;
+extern char minimpi_f90_argv_null, minimpi_f90_argvs_null;
+extern MPI_Status minimpi_f08_status_ignore, minimpi_f08_statuses_ignore;
+/// Only for programs that were built with the first release of the module mpi.
+extern MPI_Status minimpi_f90_status_ignore, minimpi_f90_statuses_ignore;
 }
 #pragma GCC visibility pop
 
 namespace minimpi::fortran {
 
-bool is_one_of(const void* address, const auto&... variables) {
-  return ((address == &variables) || ...);
+bool is_one_of(const void* address, const Common& common, const auto&... variables) {
+  return common.is_at(address) || ((address == &variables) || ...);
 }
 
 inline bool is_in_place(const void* buffer) {
-  return is_one_of(buffer, minimpi_f90_in_place, minimpi_in_place_);
+  return is_one_of(buffer, in_place, minimpi_f90_in_place);
 }
 
 void* buffer_argument(void* buffer);
@@ -57,12 +53,15 @@ inline void report(int code, int* ierror) {
 struct Refusal {
   int error_class;
   std::string reason;
-
-  /// Calls the object's error handler, with a code whose string gives the reason.
-  int raise(const char* call, MPI_Comm comm) const;
-  int raise(const char* call, MPI_File file) const;
-  int raise(const char* call, MPI_Win window) const;
 };
+
+/// Calls the object's error handler, with a code whose string gives the reason, and returns that.
+template <class Owner>
+int raise_refusal(const Refusal& refusal, const char* call, Owner owner);
+
+/// The same for the exception in flight: a Refusal, or a lack of memory. Others fly on.
+template <class Owner>
+int raise_failure(const char* call, Owner owner);
 
 class LogicalResult : Converter {
  public:

@@ -119,7 +119,7 @@ int request_free(MPI_Request* request) {
     const Refusal refusal{MPI_ERR_REQUEST,
                           "the request works on a copy of a strided array section; "
                           "complete it with MPI_Wait or MPI_Test"};
-    return refusal.raise("MPI_Request_free", MPI_COMM_SELF);
+    return raise_refusal(refusal, "MPI_Request_free", MPI_COMM_SELF);
   }
   return PMPI_Request_free(request);
 }
@@ -127,7 +127,7 @@ int request_free(MPI_Request* request) {
 int copy_status(const MPI_Status* from, MPI_Status* to) {
   if (from == MPI_STATUS_IGNORE || to == MPI_STATUS_IGNORE) {
     const Refusal refusal{MPI_ERR_ARG, "MPI_STATUS_IGNORE is not a status"};
-    return refusal.raise("converting a status", MPI_COMM_SELF);
+    return raise_refusal(refusal, "converting a status", MPI_COMM_SELF);
   }
   *to = *from;
   return MPI_SUCCESS;

@@ -18,7 +18,11 @@ int on_elements(const CFI_cdesc_t& array, const int* comm, auto run) {
   MPI_Comm chosen = comm != nullptr ? to_c<MPI_Comm>(*comm) : MPI_COMM_WORLD;
   const Shape shape = shape_of(array);
   if (shape.is_strided) [[unlikely]] {
-    return run(Sections().contiguous(array, Use::written), shape.elements, chosen);
+    try {
+      return run(Sections().contiguous(array, Use::replaced), shape.elements, chosen);
+    } catch (...) {
+      return raise_failure("copying an array section", chosen);
+    }
   }
   return run(array.base_addr, shape.elements, chosen);
 }

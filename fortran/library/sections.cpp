@@ -1,87 +1,11 @@
 #include "library/sections.hpp"
 
-#include <cstring>
 #include <mutex>
 #include <unordered_map>
 #include <utility>
 
 namespace minimpi::fortran {
 namespace {
-
-using Dimensions = std::vector<CFI_dim_t>;
-
-/// The dimensions of a section, innermost first, with its elements cut into `unit` bytes each.
-Dimensions dimensions_of(const CFI_cdesc_t& array, CFI_index_t unit) {
-  Dimensions dimensions{{0, static_cast<CFI_index_t>(array.elem_len) / unit, unit}};
-  for (int index = 0; index < array.rank; ++index) {
-    const CFI_dim_t& next = array.dim[index];
-    if (next.sm == dimensions.back().extent * dimensions.back().sm) {
-      dimensions.back().extent *= next.extent;
-    } else {
-      dimensions.push_back(next);
-    }
-  }
-  return dimensions;
-}
-
-class Copy {
- public:
-  Copy(const CFI_cdesc_t& array, Use use)
-      : section_(static_cast<std::byte*>(array.base_addr)),
-        dimensions_(dimensions_of(array, 1)),
-        bytes_(shape_of(array).elements * array.elem_len),
-        use_(use) {
-    read();
-  }
-
-  void* address() { return bytes_.data(); }
-  [[nodiscard]] bool is_written() const { return use_ == Use::written; }
-
-  void read() {
-    for_each_run([](std::byte* run, std::byte* own, auto size) { std::memcpy(own, run, size); });
-  }
-
-  void write_back() {
-    if (use_ == Use::written) {
-      for_each_run([](std::byte* run, std::byte* own, auto size) { std::memcpy(run, own, size); });
-    }
-  }
-
- private:
-  /// With the usual sizes known at compile time, an element is copied by one instruction.
-  void for_each_run(auto visit) {
-    const auto walk_with = [&](auto size) {
-      walk(dimensions_.size() - 1, section_, bytes_.data(), size, visit);
-    };
-    const auto size = static_cast<std::size_t>(dimensions_.front().extent);
-    if (size == 4) {
-      walk_with(std::integral_constant<std::size_t, 4>());
-    } else if (size == 8) {
-      walk_with(std::integral_constant<std::size_t, 8>());
-    } else {
-      walk_with(size);
-    }
-  }
-
-  /// A strided section has a dimension beyond that of its runs.
-  std::byte* walk(std::size_t level, std::byte* start, std::byte* own, auto size, auto visit) {
-    const CFI_dim_t dimension = dimensions_[level];
-    for (CFI_index_t index = 0; index < dimension.extent; ++index) {
-      if (level == 1) {
-        visit(start + index * dimension.sm, own, size);
-        own += size;
-      } else {
-        own = walk(level - 1, start + index * dimension.sm, own, size, visit);
-      }
-    }
-    return own;
-  }
-
-  std::byte* section_;
-  Dimensions dimensions_;
-  std::vector<std::byte> bytes_;
-  Use use_;
-};
 
 struct KeptCopies {
   std::vector<Copy> copies;
@@ -193,8 +117,8 @@ void Sections::finish() {
 }
 
 void* Sections::contiguous(const CFI_cdesc_t& array, Use use) {
-  if (shape_of(array).is_strided) {
-    return stand_ins().copies.emplace_back(array, use).address();
+  if (const Shape shape = shape_of(array); shape.is_strided) {
+    return stand_ins().copies.emplace_back(array, shape.elements, use).address();
   }
   return buffer_argument(array.base_addr);
 }

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "library/arguments.hpp"
+#include "library/copy.hpp"
 
 namespace minimpi::fortran {
 
@@ -42,8 +43,6 @@ inline Shape shape_of(const CFI_cdesc_t& array) {
 
 /// For the calls that refuse a strided section.
 void* unstrided(const CFI_cdesc_t& array);
-
-enum class Use : std::uint8_t { read, written };
 
 struct Data {
   void* address;

@@ -55,8 +55,8 @@ StringList::operator char**() {
 }
 
 ArgumentLists::ArgumentLists(const char* table, std::size_t length, int count) {
-  if (!is_one_of(table, minimpi_f90_argv_null, minimpi_argv_null_, minimpi_f90_argvs_null,
-                 minimpi_argvs_null_)) {
+  if (!is_one_of(table, argv_null, minimpi_f90_argv_null) &&
+      !is_one_of(table, argvs_null, minimpi_f90_argvs_null)) {
     lists_.resize(std::max(count, 0));
   }
   for (StringList& list : lists_) {

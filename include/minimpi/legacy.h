@@ -1,5 +1,5 @@
-/* Names that the standard ABI leaves out but real programs use. All are inline, so a program that
- * uses them still needs nothing but the ABI. Include <mpi.h>, not this file. */
+/* Names that the standard ABI leaves out but real programs use. The functions are inline, so a
+ * program that uses them still needs nothing but the ABI. Include <mpi.h>, not this file. */
 #ifndef MINIMPI_LEGACY_H
 #define MINIMPI_LEGACY_H
 
@@ -10,13 +10,32 @@
 typedef int MPI_Fint;
 typedef MPI_Status MPI_F08_status;
 
-#define MINIMPI_FORTRAN_HANDLE(name, type)                \
-  MINIMPI_INLINE MPI_Fint MPI_##name##_c2f(type handle) { \
-    return MPI_##name##_toint(handle);                    \
-  }                                                       \
-  MINIMPI_INLINE type MPI_##name##_f2c(MPI_Fint handle) { \
-    return MPI_##name##_fromint(handle);                  \
-  }
+/* Null unless the program has Fortran in it. */
+#define MINIMPI_FORTRAN_VARIABLE(symbol) __asm__(symbol) __attribute__((__weak__))
+extern MPI_Fint minimpi_f_status[] MINIMPI_FORTRAN_VARIABLE("minimpi_status_ignore_");
+extern MPI_Fint minimpi_f_statuses[] MINIMPI_FORTRAN_VARIABLE("minimpi_statuses_ignore_");
+extern MPI_F08_status minimpi_f08_status[] MINIMPI_FORTRAN_VARIABLE("minimpi_f08_status_ignore");
+extern MPI_F08_status minimpi_f08_statuses[] MINIMPI_FORTRAN_VARIABLE("minimpi_f08_statuses_ignore");
+#define MPI_F_STATUS_IGNORE (&minimpi_f_status[0])
+#define MPI_F_STATUSES_IGNORE (&minimpi_f_statuses[0])
+#define MPI_F08_STATUS_IGNORE (&minimpi_f08_status[0])
+#define MPI_F08_STATUSES_IGNORE (&minimpi_f08_statuses[0])
+
+/* The library exports them too, by giving these two another meaning. */
+#ifndef MINIMPI_CONVERSION
+#define MINIMPI_CONVERSION MINIMPI_INLINE
+#define MINIMPI_PROFILED_CONVERSION MINIMPI_INLINE
+#endif
+
+#define MINIMPI_TWINS(result, name, parameters, body) \
+  MINIMPI_CONVERSION result MPI_##name parameters {   \
+    body                                              \
+  }                                                   \
+  MINIMPI_PROFILED_CONVERSION result PMPI_##name parameters { body }
+
+#define MINIMPI_FORTRAN_HANDLE(name, type)                                                  \
+  MINIMPI_TWINS(MPI_Fint, name##_c2f, (type handle), return PMPI_##name##_toint(handle);) \
+  MINIMPI_TWINS(type, name##_f2c, (MPI_Fint handle), return PMPI_##name##_fromint(handle);)
 
 MINIMPI_FORTRAN_HANDLE(Comm, MPI_Comm)
 MINIMPI_FORTRAN_HANDLE(Errhandler, MPI_Errhandler)
@@ -31,15 +50,17 @@ MINIMPI_FORTRAN_HANDLE(Type, MPI_Datatype)
 MINIMPI_FORTRAN_HANDLE(Win, MPI_Win)
 
 /* A status is the same eight integers in all three interfaces. */
-#define MINIMPI_STATUS_COPY(name, From, To)                        \
-  MINIMPI_INLINE int MPI_Status_##name(const From* from, To* to) { \
-    if (!from || !to) {                                            \
-      MPI_Comm_call_errhandler(MPI_COMM_SELF, MPI_ERR_ARG);        \
-      return MPI_ERR_ARG;                                          \
-    }                                                              \
-    __builtin_memcpy(to, from, sizeof(MPI_Status));                \
-    return MPI_SUCCESS;                                            \
+MINIMPI_INLINE int minimpi_copy_status(const void* from, void* to) {
+  if (!from || !to) {
+    PMPI_Comm_call_errhandler(MPI_COMM_SELF, MPI_ERR_ARG);
+    return MPI_ERR_ARG;
   }
+  __builtin_memcpy(to, from, sizeof(MPI_Status));
+  return MPI_SUCCESS;
+}
+
+#define MINIMPI_STATUS_COPY(name, From, To) \
+  MINIMPI_TWINS(int, Status_##name, (const From* from, To* to), return minimpi_copy_status(from, to);)
 
 MINIMPI_STATUS_COPY(c2f, MPI_Status, MPI_Fint)
 MINIMPI_STATUS_COPY(f2c, MPI_Fint, MPI_Status)
@@ -107,6 +128,10 @@ MINIMPI_INLINE int MPI_Errhandler_get(MPI_Comm comm, MPI_Errhandler* errhandler)
 
 #undef MINIMPI_STATUS_COPY
 #undef MINIMPI_FORTRAN_HANDLE
+#undef MINIMPI_TWINS
+#undef MINIMPI_FORTRAN_VARIABLE
+#undef MINIMPI_PROFILED_CONVERSION
+#undef MINIMPI_CONVERSION
 #undef MINIMPI_INLINE
 
 #endif

@@ -17,6 +17,8 @@ fortran_tests = {
   ],
   'own_calls': [[1], files('own_calls.F90'), [long_macros]],
   'own_calls_f08': [[1], files('own_calls.F90'), [long_macros, '-DUSE_MPI_F08']],
+  'profiled': [[1], files('profiled.f90', 'profiled_side.c'), []],
+  'received_only': [[1, 3], files('received_only.f90'), ['-O2']],
   'sections': [[1, 3], files('sections.f90'), ['-O2']],
   'spawning': [[1, 2], files('spawning.f90'), []],
   'windows': [[1, 3], files('windows.f90'), []],
@@ -47,4 +49,5 @@ foreach name, entry : fortran_tests
     },
   }
 endforeach
+toolchain_tests += files('plugins.py')
 scenario_tests += files('own_calls.py')
