@@ -1,7 +1,9 @@
 // mpiexec: reads the command line, and runs the job.
 #include <unistd.h>
 
+#include <cstdio>
 #include <filesystem>
+#include <new>
 
 #include "command/options.hpp"
 #include "run/front.hpp"
@@ -18,10 +20,14 @@ std::string find_locator() {
 }  // namespace
 
 int main(int argc, char** argv) {
+  std::set_new_handler(minimpi::exit_for_lack_of_memory);
   try {
     auto plan = minimpi::read_command_line({argv + 1, argv + argc});
     if (!plan) {
       return 0;
+    }
+    for (const std::string& warning : plan->warnings) {
+      std::fprintf(stderr, "mpiexec: warning: %s\n", warning.c_str());
     }
     plan->locator = find_locator();
     return minimpi::run_job(*plan);

@@ -56,6 +56,8 @@ if has_fortran
   wrappers += {'mpifort': ['fortran', 'FC', 'mpifort_abi mpi_abi', fortran_user_args]}
   aliases += {'mpif90': 'mpifort', 'mpif77': 'mpifort'}
 endif
+# MPICH's flags that name another compiler.
+compiler_choosers = {'c': '-cc=', 'cpp': '-cxx= -CC=', 'fortran': '-fc= -f77= -f90='}
 foreach name, wrapper : wrappers
   compiler = []
   foreach word : meson.get_compiler(wrapper[0]).cmd_array()
@@ -67,6 +69,7 @@ foreach name, wrapper : wrappers
     configuration: {
       'COMPILER': ' '.join(compiler),
       'VARIABLE': wrapper[1],
+      'CHOOSERS': compiler_choosers[wrapper[0]],
       'LIBRARIES': wrapper[2],
       'FLAGS': ' '.join(wrapper[3]),
       'INCLUDE_FROM_BIN': relative_paths['include from bin'],

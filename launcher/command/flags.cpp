@@ -6,7 +6,6 @@
 #include <boost/algorithm/string/predicate.hpp>
 #include <climits>
 
-#include "command/hosts.hpp"
 #include "segment/layout.hpp"
 
 namespace minimpi {
@@ -56,19 +55,60 @@ void add_variable(Environment& environment, const Words& values) {
   }
 }
 
+/// The first program to name a variable sets it for the job, and a later one for itself.
+void export_variable(Choices& to, const Words& values) {
+  const std::string name = values[0].substr(0, values[0].find('='));
+  const auto earlier = std::span(to.plan.environment).first(to.earlier_variables);
+  const bool is_again =
+      std::ranges::any_of(earlier, [&](const auto& variable) { return variable.first == name; });
+  const char* inherited = name == values[0] ? std::getenv(name.c_str()) : nullptr;
+  add_variable(is_again ? to.overrides : to.plan.environment,
+               inherited != nullptr ? Words{name, inherited} : values);
+}
+
+std::optional<ProcessIndex> reading_rank(const std::string& value) {
+  if (boost::iequals(value, "none")) {
+    return std::nullopt;
+  }
+  const int rank = parse_number<int>(value).value_or(-1);
+  if (rank < 0 || rank >= max_processes) {
+    throw Refusal(exit_bad_usage, "--stdin is '", value, "'; it must be one rank, or none");
+  }
+  return process_at(rank);
+}
+
+/// Of a list and a file, the larger counts.
+void add_hosts(Choices& to, const Slots& slots) {
+  Slots& all = to.host_slots ? *to.host_slots : to.host_slots.emplace();
+  all.count = std::max(all.count, slots.count);
+  std::ranges::copy(slots.doubts, std::back_inserter(all.doubts));
+}
+
+/// Other mappings only place the ranks.
+void map_by(Choices& to, const Words& values) {
+  if (boost::istarts_with(values[0], "ppr")) {
+    to.mapped_slots = slots_in_mapping(values[0]);
+  }
+}
+
 void ignore(Choices& /*to*/, const Words& /*values*/) {}
+
+constexpr bool for_program = true;
 
 constexpr auto flags = std::to_array<Flag>({
     {"np n c", "N", "start N ranks of the program (also -n)",
-     [](Choices& to, const Words& values) { to.ranks = number_of_ranks(values[0]); }},
+     [](Choices& to, const Words& values) { to.ranks = number_of_ranks(values[0]); }, for_program},
     {"wdir wd", "DIR", "start the program in DIR",
-     [](Choices& to, const Words& values) { to.program.directory = values[0]; }},
+     [](Choices& to, const Words& values) { to.program.directory = values[0]; }, for_program},
     {"env", "NAME VALUE", "set a variable for the program",
-     [](Choices& to, const Words& values) { add_variable(to.program.environment, values); }},
+     [](Choices& to, const Words& values) { add_variable(to.program.environment, values); }, for_program},
     {"genv", "NAME VALUE", "set a variable for all programs (also -x NAME=VALUE)",
      [](Choices& to, const Words& values) { add_variable(to.plan.environment, values); }},
-    {"x", "NAME=VALUE", nullptr,
-     [](Choices& to, const Words& values) { add_variable(to.plan.environment, values); }},
+    {"x", "NAME=VALUE", nullptr, export_variable},
+    {"configfile app", "FILE", "run the programs in FILE, one on each line with its options",
+     [](Choices& to, const Words& values) { to.job_file = values[0]; }},
+    {"stdin", "RANK|none", "give standard input to that rank (default: 0)",
+     [](Choices& to, const Words& values) { to.plan.reading_rank = reading_rank(values[0]); }},
     {.names = "check",
      .values = "",
      .help = "find mistakes in the use of MPI; with --check=strict, warnings are errors",
@@ -114,14 +154,15 @@ constexpr auto flags = std::to_array<Flag>({
      [](Choices& to, const Words& values) { to.plan.binds_to_cores = binds_to_cores(values[0]); }},
     {"host hosts H", "LIST", nullptr,
      [](Choices& to, const Words& values) {
-       to.slots = std::max(to.slots, slots_in_host_list(values[0]));
-     }},
+       add_hosts(to, slots_in_host_list(values[0]));
+     }, for_program},
     {"hostfile machinefile f", "FILE", nullptr,
      [](Choices& to, const Words& values) {
-       to.slots = std::max(to.slots, slots_in_host_file(values[0]));
-     }},
+       add_hosts(to, slots_in_host_file(values[0]));
+     }, for_program},
     {"ppn npernode perhost N", "N", nullptr,
-     [](Choices& to, const Words& values) { to.slots = number_of_ranks(values[0]); }},
+     [](Choices& to, const Words& values) { to.mapped_slots = Slots{number_of_ranks(values[0])}; }, for_program},
+    {"map-by", "VALUE", nullptr, map_by, for_program},
     {"test-reports", "DESCRIPTOR", nullptr,
      [](Choices& to,
         const Words&
@@ -135,7 +176,7 @@ constexpr auto flags = std::to_array<Flag>({
     {"oversubscribe allow-run-as-root use-hwthread-cpus genvall envall quiet q", "", nullptr,
      ignore},
     {"report-bindings display-map bynode byslot noprefix", "", nullptr, ignore},
-    {"display map-by rank-by launcher bootstrap iface prefix genvlist envlist", "VALUE", nullptr,
+    {"display rank-by launcher bootstrap iface prefix genvlist envlist", "VALUE", nullptr,
      ignore},
     {"mca gmca omca prtemca pmixmca", "NAME VALUE", nullptr, ignore},
 });

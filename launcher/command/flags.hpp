@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "command/hosts.hpp"
 #include "job/plan.hpp"
 #include "system/numbers.hpp"
 
@@ -21,8 +22,14 @@ struct Choices {
   JobPlan& plan;
   Program program{};
   std::optional<int> ranks{};
-  /// What the hosts have room for, which counts if no number of ranks is given.
-  int slots = 1;
+  /// Without a number of ranks, the first of these two that is given counts.
+  std::optional<Slots> mapped_slots{};
+  std::optional<Slots> host_slots{};
+  /// How many of the job's variables were set before this program's flags.
+  std::size_t earlier_variables = plan.environment.size();
+  /// The program's own values for those, from -x.
+  Environment overrides{};
+  std::optional<std::string> job_file{};
   /// Answered in place of running a job.
   Question question = Question::none;
 };
@@ -35,6 +42,8 @@ struct Flag {
   /// Null for a flag that --help leaves to the manual page.
   const char* help;
   void (*apply)(Choices& choices, const Words& values);
+  /// It holds for the program that follows, and not for the job.
+  bool is_for_program = false;
   /// It may be given a value, but only after an equals sign.
   bool has_optional_value = false;
   /// Whether the command that replays a failed run of --explore repeats it.

@@ -1,1 +1,8 @@
-launcher_sources += files('flags.cpp', 'hosts.cpp', 'options.cpp', 'parser.cpp')
+launcher_sources += files(
+  'flags.cpp',
+  'hosts.cpp',
+  'job_file.cpp',
+  'options.cpp',
+  'parser.cpp',
+  'text_file.cpp',
+)

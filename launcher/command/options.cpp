@@ -1,9 +1,12 @@
 #include "command/options.hpp"
 
+#include <boost/algorithm/string/predicate.hpp>
 #include <climits>
 #include <cstdio>
 
+#include "command/job_file.hpp"
 #include "command/parser.hpp"
+#include "run/executable.hpp"
 #include "segment/layout.hpp"
 
 namespace minimpi {
@@ -21,6 +24,97 @@ void answer(Choices::Question question) {
       describe_flags().c_str());
 }
 
+/// A doubt is refused where the number of ranks depends on it, and is a warning elsewhere.
+int count_ranks(const Choices& choices) {
+  std::optional<int> count = choices.ranks;
+  for (const std::optional<Slots>& slots : {choices.mapped_slots, choices.host_slots}) {
+    if (!slots) {
+      continue;
+    }
+    for (const std::string& doubt : slots->doubts) {
+      if (!count) {
+        throw Refusal(exit_bad_usage, doubt, "; or give the number of ranks with -n");
+      }
+      if (std::ranges::count(choices.plan.warnings, doubt) == 0) {
+        choices.plan.warnings.push_back(doubt);
+      }
+    }
+    count = count.value_or(slots->count);
+  }
+  return count.value_or(1);
+}
+
+/// In "--check strict", the second word names the program. That is seldom what was meant.
+void refuse_parted_value(const ParsedProgram& parsed, const std::string& directory) {
+  if (!parsed.flags.empty() && parsed.flags.back().flag->has_optional_value &&
+      parsed.flags.back().values.empty() && boost::iequals(parsed.typed_command[0], "strict")) {
+    try {
+      find_executable(parsed.command[0], directory);
+    } catch (const Refusal&) {
+      throw Refusal(exit_bad_usage, "there is no program '", parsed.command[0],
+                    "'; did you mean --check=strict?");
+    }
+  }
+}
+
+void add_program(const Choices& choices, const ParsedProgram& parsed) {
+  if (parsed.command.empty()) {
+    throw Refusal(exit_bad_usage, "no program to run; try: mpiexec -n 4 ./program");
+  }
+  refuse_parted_value(parsed, choices.program.directory);
+  Program program = choices.program;
+  program.words = parsed.command;
+  program.count = count_ranks(choices);
+  program.environment.insert(program.environment.begin(), choices.overrides.begin(),
+                             choices.overrides.end());
+  choices.plan.programs.push_back(std::move(program));
+}
+
+std::vector<Words> split_at_colons(const Words& words) {
+  std::vector<Words> parts(1);
+  for (const std::string& word : words) {
+    if (word == ":") {
+      parts.emplace_back();
+    } else {
+      parts.back().push_back(word);
+    }
+  }
+  return parts;
+}
+
+/// The flags on the command line, in `choices`, hold unless the line gives others.
+void add_from_job_file(Choices choices, const Words& words) {
+  const ParsedProgram parsed = parse_program(words);
+  choices.earlier_variables = choices.plan.environment.size();
+  bool needs_program = !parsed.command.empty();
+  for (const auto& [flag, values, typed] : parsed.flags) {
+    flag->apply(choices, values);
+    if (choices.job_file || choices.question != Choices::Question::none || !flag->is_replayed) {
+      throw Refusal(exit_bad_usage, "'", typed[0], "' belongs on the command line");
+    }
+    needs_program |= flag->is_for_program;
+  }
+  if (needs_program) {
+    add_program(choices, parsed);
+  }
+}
+
+void add_job_file(Choices& choices, const std::string& path) {
+  const std::size_t before = choices.plan.programs.size();
+  for (const JobLine& line : read_job_file(path)) {
+    try {
+      for (const Words& words : split_at_colons(line.words)) {
+        add_from_job_file(choices, words);
+      }
+    } catch (const Refusal& refusal) {
+      throw Refusal(refusal.exit_code(), path, ":", line.number, ": ", refusal.what());
+    }
+  }
+  if (choices.plan.programs.size() == before) {
+    throw Refusal(exit_bad_usage, "the job file '", path, "' names no program");
+  }
+}
+
 /// Reads what stands between two colons. False if that only asked a question.
 bool read_program(JobPlan& plan, const Words& words) {
   const ParsedProgram parsed = parse_program(words);
@@ -35,14 +129,23 @@ bool read_program(JobPlan& plan, const Words& words) {
       std::ranges::copy(typed, std::back_inserter(plan.replay_words));
     }
   }
-  if (parsed.command.empty()) {
-    throw Refusal(exit_bad_usage, "no program to run; try: mpiexec -n 4 ./program");
-  }
   std::ranges::copy(parsed.typed_command, std::back_inserter(plan.replay_words));
-  choices.program.words = parsed.command;
-  choices.program.count = choices.ranks.value_or(choices.slots);
-  plan.programs.push_back(std::move(choices.program));
+  if (const auto path = std::exchange(choices.job_file, std::nullopt); !path) {
+    add_program(choices, parsed);
+  } else if (parsed.command.empty()) {
+    add_job_file(choices, *path);
+  } else {
+    throw Refusal(exit_bad_usage, "the job file names the programs, so '", parsed.command[0],
+                  "' cannot follow it");
+  }
   return true;
+}
+
+void check_rank(const JobPlan& plan, std::optional<ProcessIndex> rank, const char* flag) {
+  if (rank && *rank >= process_at(plan.ranks())) {
+    throw Refusal(exit_bad_usage, flag, " is ", number_of(*rank), "; it must be a rank from 0 to ",
+                  plan.ranks() - 1);
+  }
 }
 
 }  // namespace
@@ -56,15 +159,13 @@ std::optional<JobPlan> read_command_line(const Words& arguments) {
   if (const char* limit = std::getenv("MPIEXEC_TIMEOUT"); limit != nullptr && *limit != '\0') {
     plan.timeout = time_limit(limit, "MPIEXEC_TIMEOUT");
   }
-  for (auto start = arguments.begin();; ++start) {
-    const auto colon = std::find(start, arguments.end(), ":");
-    if (!read_program(plan, Words(std::exchange(start, colon), colon))) {
+  for (const Words& words : split_at_colons(arguments)) {
+    if (!plan.programs.empty()) {
+      plan.replay_words.emplace_back(":");
+    }
+    if (!read_program(plan, words)) {
       return std::nullopt;
     }
-    if (colon == arguments.end()) {
-      break;
-    }
-    plan.replay_words.emplace_back(":");
   }
   if (plan.debugged_rank && plan.seeds_to_explore > 0) {
     throw Refusal(exit_bad_usage,
@@ -74,9 +175,11 @@ std::optional<JobPlan> read_command_line(const Words& arguments) {
     throw Refusal(exit_bad_usage, "the job has ", plan.ranks(), " ranks; the limit is ",
                   max_processes);
   }
-  if (plan.debugged_rank >= process_at(plan.ranks())) {
-    throw Refusal(exit_bad_usage, "--gdb is ", number_of(*plan.debugged_rank),
-                  "; it must be a rank from 0 to ", plan.ranks() - 1);
+  check_rank(plan, plan.debugged_rank, "--gdb");
+  check_rank(plan, plan.reading_rank, "--stdin");
+  if (plan.debugged_rank && plan.reading_rank != plan.debugged_rank &&
+      plan.reading_rank != process_at(0)) {
+    throw Refusal(exit_bad_usage, "--stdin cannot go with --gdb, which needs the input itself");
   }
   return plan;
 }

@@ -28,6 +28,8 @@ struct JobPlan {
   bool tags_output = false;
   std::string output_directory;
   std::optional<ProcessIndex> debugged_rank;
+  /// The one that inherits standard input, if any.
+  std::optional<ProcessIndex> reading_rank = process_at(0);
   /// Instead of programs: the segment of a running one, our parent, which wants to spawn.
   std::optional<int> adopted_segment;
   /// For a case of a unit test: the descriptors that get our reports as prose, and as records. See
@@ -37,6 +39,8 @@ struct JobPlan {
   std::optional<int> test_findings;
   /// The helper that reads debugging information; see report/locate.cpp.
   std::string locator;
+  /// About the command line.
+  std::vector<std::string> warnings;
 
   [[nodiscard]] bool records_calls() const { return prints_profile || !trace_path.empty(); }
   [[nodiscard]] int ranks() const {

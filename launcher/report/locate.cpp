@@ -8,6 +8,7 @@
 #include <cxxabi.h>
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
+#include <unistd.h>
 
 #include <boost/algorithm/string/join.hpp>
 #include <cstdlib>
@@ -152,7 +153,8 @@ std::string stack_of(pid_t process) {
 }  // namespace minimpi
 
 int main() {
-  unsetenv("DEBUGINFOD_URLS");  // libdw would ask these servers.
+  std::set_new_handler([] { _exit(1); });  // The report then goes without lines.
+  unsetenv("DEBUGINFOD_URLS");             // libdw would ask these servers.
   std::string question;
   std::uint64_t number = 0;
   std::string file;

@@ -106,7 +106,7 @@ Code Places::code_before(const Process& process, std::uintptr_t return_address) 
   };
   std::vector<Mapping>& mappings = mappings_[process.index];
   if (process.is_live() && std::ranges::none_of(mappings, holds)) {
-    mappings = code_mappings_of(process.program());
+    mappings = file_mappings_of(process.program());
   }
   const auto found = std::ranges::find_if(mappings, holds);
   return found != mappings.end() ? Code{found->file, address - found->start + found->offset}

@@ -1,54 +1,14 @@
 #include "run/explore.hpp"
 
-#include <fcntl.h>
-#include <poll.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include <cstdio>
 #include <set>
 
-#include "system/descriptor.hpp"
+#include "run/kept_input.hpp"
 
 namespace minimpi {
 namespace {
-
-/// A pipe that stays open and silent, as under many test runners, must not hold us up.
-constexpr int input_patience_ms = 200;
-constexpr std::size_t most_input_bytes = std::size_t{1} << 28;
-
-Descriptor scratch_file() {
-  return Descriptor(checked(memfd_create("explore", MFD_CLOEXEC), "cannot make a scratch file"));
-}
-
-/// Copies until `from` ends or stays silent. Returns false if there were more than `most` bytes.
-bool copy_stream(int from, int to, std::size_t most = SIZE_MAX) {
-  std::array<char, 4096> piece{};
-  pollfd readable{from, POLLIN, 0};
-  pollfd writable{to, POLLOUT, 0};
-  std::size_t copied = 0;
-  while (copied <= most && poll(&readable, 1, input_patience_ms) > 0) {
-    const ssize_t bytes = read(from, piece.data(), piece.size());
-    if (bytes <= 0 || poll(&writable, 1, -1) < 0 || write(to, piece.data(), bytes) != bytes) {
-      break;
-    }
-    copied += bytes;
-  }
-  return copied <= most;
-}
-
-/// Our standard input, in a form that every run can read from its start.
-Descriptor keep_input() {
-  if (lseek(STDIN_FILENO, 0, SEEK_CUR) == 0) {
-    return Descriptor(fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0));
-  }
-  Descriptor kept = scratch_file();
-  if (isatty(STDIN_FILENO) == 0 && !copy_stream(STDIN_FILENO, kept.number(), most_input_bytes)) {
-    throw Refusal(exit_bad_usage, "--explore keeps at most ", most_input_bytes,
-                  " bytes of piped input; redirect it from a file");
-  }
-  return kept;
-}
 
 std::string shell_word(const std::string& word) {
   const auto is_plain = [](unsigned char letter) {
@@ -73,15 +33,10 @@ std::string replay_command(const JobPlan& plan) {
   return command;
 }
 
-void show_output(const Descriptor& kept, int stream) {
-  lseek(kept.number(), 0, SEEK_SET);
-  copy_stream(kept.number(), stream);
-}
-
 }  // namespace
 
 int explore(JobPlan plan, const JobRunner& run) {
-  const Descriptor input = keep_input();
+  KeptInput input;
   const bool shows_progress = isatty(STDERR_FILENO) != 0;
   const bool is_merged = is_same_file(STDOUT_FILENO, STDERR_FILENO);
   const std::uint64_t first_seed = plan.seed.value_or(1);
@@ -96,13 +51,13 @@ int explore(JobPlan plan, const JobRunner& run) {
     }
     const Descriptor output = scratch_file();
     const Descriptor errors = scratch_file();
-    lseek(input.number(), 0, SEEK_SET);
     const Outcome outcome =
-        run(plan, {input.number(), output.number(), (is_merged ? output : errors).number()});
+        run(plan, {input.begin_run(), output.number(), (is_merged ? output : errors).number()});
     std::fputs(shows_progress ? "\r\033[K" : "", stderr);
+    input.end_run();
     if (outcome.exit_code != 0 || outcome.interruption != 0) {
-      show_output(output, STDOUT_FILENO);
-      show_output(errors, STDERR_FILENO);
+      copy_file(output, STDOUT_FILENO);
+      copy_file(errors, STDERR_FILENO);
       if (!outcome.has_run) {
         return outcome.exit_code;
       }

@@ -63,7 +63,6 @@ Signals block_signals() {
     outcome.has_run = true;
     _exit(exit_code);
   } catch (const std::exception& obstacle) {
-    end_descendants();
     _exit(explain(obstacle));
   }
 }
@@ -98,8 +97,10 @@ int relay_until_end(pid_t supervisor, const Signals& signals, Outcome& outcome) 
       relay(supervisor, SIGCONT);  // Without job control the kernel did not stop us.
     }
   }
-  if (WIFSIGNALED(status)) {
+  if (!outcome.has_run) {
     end_descendants();
+  }
+  if (WIFSIGNALED(status)) {
     throw Refusal(exit_code_of_signal(WTERMSIG(status)), "the job's supervisor was killed by ",
                   describe_signal(WTERMSIG(status)));
   }

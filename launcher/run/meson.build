@@ -4,6 +4,7 @@ launcher_sources += files(
   'executable.cpp',
   'explore.cpp',
   'front.cpp',
+  'kept_input.cpp',
   'starter.cpp',
   'streams.cpp',
   'supervisor.cpp',

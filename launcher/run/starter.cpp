@@ -57,7 +57,7 @@ pid_t Starter::start(const Process& process, const Program& program, const std::
 
 /// The rank that reads our input inherits it, so a terminal stays a terminal and a file can seek.
 void Starter::set_streams(const Process& process, const Streams::Ends& ends) const {
-  if (process.index != plan_.debugged_rank.value_or(process_at(0))) {
+  if (process.index != (plan_.debugged_rank ? plan_.debugged_rank : plan_.reading_rank)) {
     dup2(no_input_.number(), STDIN_FILENO);
   }
   if (!process.is_under_gdb) {

@@ -28,8 +28,10 @@ constexpr Clock::duration file_hold = 5s;
 constexpr Clock::duration seeded_hold = 250ms;
 /// Past this a line is passed on in pieces, and a sink's queue makes the ranks wait.
 constexpr std::size_t piece_bytes = std::size_t{1} << 16;
-/// What one held source may pile up. Only binary output has longer lines.
+/// What one held source may pile up before it is stalled.
 constexpr std::size_t most_held_bytes = std::size_t{1} << 24;
+/// The most that Linux lets any user ask for, by default.
+constexpr int widest_pipe = 1 << 20;
 
 }  // namespace
 
@@ -101,8 +103,11 @@ void Streams::carry(const Descriptor& wake, Clock::time_point until) {
     const int count = epoll_wait(ready_sources_.number(), events.data(), events.size(), 0);
     for (const epoll_event& event : std::span(events).first(std::max(count, 0))) {
       auto& source = *static_cast<Source*>(event.data.ptr);
-      take(source);
-      if ((event.events & EPOLLHUP) != 0) {
+      const bool has_ended = (event.events & EPOLLHUP) != 0;
+      if (has_ended || !source.is_stalled) {
+        take(source);
+      }
+      if (has_ended) {
         // A child that has not reached exec yet shares the pipe, so closing would not be enough.
         epoll_ctl(ready_sources_.number(), EPOLL_CTL_DEL, source.pipe.number(), nullptr);
         source.pipe = {};
@@ -133,7 +138,14 @@ void Streams::take(Source& source) {
   const ssize_t bytes = read(source.pipe.number(), &source.pending[before], available);
   source.pending.resize(before + std::max<ssize_t>(bytes, 0));
   source.last_read = Clock::now();
-  keep_copy(source, std::string_view(source.pending).substr(before));
+  const auto piece = std::string_view(source.pending).substr(before);
+  if (const auto line_end = piece.rfind('\n'); line_end != std::string_view::npos) {
+    source.line_bytes = before + line_end + 1;
+  }
+  if (source.pending.size() >= most_held_bytes && !std::exchange(source.is_stalled, true)) {
+    ++source.sink->stalled_sources;
+  }
+  keep_copy(source, piece);
 }
 
 /// Opened for each piece, so that the files take no descriptors.
@@ -154,25 +166,33 @@ void Streams::pass_pending() {
       }
     }
   }
+  std::vector<Source*> relieved;
+  std::ranges::copy_if(waiting_, std::back_inserter(relieved), [](const Source* source) {
+    return source->is_stalled && source->pending.size() < most_held_bytes;
+  });
   std::erase_if(waiting_, [](const Source* source) { return source->pending.empty(); });
+  for (Source* source : relieved) {
+    source->is_stalled = false;
+    --source->sink->stalled_sources;
+    take(*source);  // No new event comes for what is in the pipe already.
+  }
 }
 
 std::size_t Streams::ready_bytes(const Source& source, Clock::time_point now) const {
   const Sink& sink = *source.sink;
   const std::size_t all = source.pending.size();
-  const std::size_t lines = source.pending.rfind('\n') + 1;
+  const std::size_t lines = source.line_bytes;
   const Clock::duration quiet = now - source.last_read;
   const bool is_owner = sink.owner == &source;
   const bool is_owned = sink.owner != nullptr && sink.owner->pipe.is_open();
-  if (all < most_held_bytes) {
-    if (is_owned && !is_owner && now < sink.held_until) {
-      return 0;
-    }
-    if (keeps_seeded_order_ && !(sink.is_terminal && quiet >= seeded_hold)) {
-      const bool takes_turns =
-          source.has_had_turn && source.process->record->phase != Phase::finalized;
-      return takes_turns || source.process->index == catching_up_ ? lines : 0;
-    }
+  if (is_owned && !is_owner && now < sink.held_until) {
+    return 0;
+  }
+  if (keeps_seeded_order_ && !source.is_stalled && !(is_owner && !sink.is_terminal) &&
+      !(sink.is_terminal && quiet >= seeded_hold)) {
+    const bool takes_turns =
+        source.has_had_turn && source.process->record->phase != Phase::finalized;
+    return takes_turns || source.process->index == catching_up_ ? lines : 0;
   }
   const bool is_piece = lines == 0 && (is_owner || all >= piece_bytes);
   return !source.pipe.is_open() || quiet >= prompt_delay || is_piece ? all : lines;
@@ -199,8 +219,10 @@ void Streams::pass(Source& source, Clock::time_point now) {
     rest.remove_prefix(line);
   }
   source.pending.erase(0, length);
+  source.line_bytes = 0;
   sink.owner = sink.is_mid_line ? &source : nullptr;
-  if (!is_owner || !sink.is_terminal) {
+  // The owner may be waiting for a stalled rank, so then its time is not extended.
+  if (!is_owner || (!sink.is_terminal && sink.stalled_sources == 0)) {
     sink.held_until = now + (sink.is_terminal ? terminal_hold : file_hold);
   }
 }
@@ -208,7 +230,7 @@ void Streams::pass(Source& source, Clock::time_point now) {
 /// The descriptor is shared with other programs, so it cannot be made nonblocking. But a pipe that
 /// polls as writable takes PIPE_BUF bytes at once.
 void Streams::flush(Sink& sink) {
-  std::string_view rest = sink.queue;
+  auto rest = std::string_view(sink.queue).substr(sink.written);
   pollfd writable{sink.descriptor, POLLOUT, 0};
   while (!rest.empty() && !sink.is_broken && (sink.is_file || poll(&writable, 1, 0) > 0)) {
     std::string_view piece = sink.is_file ? rest : rest.substr(0, PIPE_BUF);
@@ -223,7 +245,11 @@ void Streams::flush(Sink& sink) {
       write_error_ = errno;
     }
   }
-  sink.queue.erase(0, sink.is_broken ? std::string::npos : sink.queue.size() - rest.size());
+  sink.written = sink.queue.size() - (sink.is_broken ? 0 : rest.size());
+  // Moving the rest of a long queue after each write would take quadratic time.
+  if (sink.written >= sink.queue.size() / 2) {
+    sink.queue.erase(0, std::exchange(sink.written, 0));
+  }
 }
 
 void Streams::catch_up(ProcessIndex process) {
@@ -258,6 +284,14 @@ void Streams::report(const std::string& lines) {
   Sink& sink = *error_sink_;
   sink.queue += std::exchange(sink.is_mid_line, false) ? "\n" + lines : lines;
   sink.owner = nullptr;
+}
+
+void Streams::widen_sinks() {
+  for (const Sink& sink : sinks_) {
+    if (!sink.queue.empty() && fcntl(sink.descriptor, F_GETPIPE_SZ) < widest_pipe) {
+      fcntl(sink.descriptor, F_SETPIPE_SZ, widest_pipe);
+    }
+  }
 }
 
 bool Streams::is_flushed() const {

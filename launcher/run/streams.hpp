@@ -3,6 +3,7 @@
 // Each rank writes to pipes of its own, the sources; our standard output and error are the sinks.
 // An unfinished line is shown once its source has been quiet for a moment, as it may be a prompt.
 // That source then owns the sink, and others are held until it ends the line or takes too long.
+// A held source that has piled up too much is stalled: we stop reading it, so its rank waits.
 // Nothing here blocks, so a pager that has stopped reading cannot keep a job from being ended.
 //
 // In a seeded job the order must not depend on time. So only whole lines pass, and only from ranks
@@ -43,6 +44,9 @@ class Streams {
   /// Adds the launcher's own lines to standard error.
   void report(const std::string& lines);
 
+  /// Lets a sink that is a pipe hold more, so that we need not wait for a slow reader.
+  void widen_sinks();
+
   [[nodiscard]] bool is_flushed() const;
   /// The errno of the first write that failed, or 0.
   [[nodiscard]] int write_error() const { return write_error_; }
@@ -59,7 +63,10 @@ class Streams {
     /// The source whose line is unfinished. The others wait for it until `held_until`.
     const Source* owner = nullptr;
     Clock::time_point held_until;
+    int stalled_sources = 0;
     std::string queue;
+    /// How much of the queue has been written.
+    std::size_t written = 0;
   };
 
   struct Source {
@@ -69,6 +76,9 @@ class Streams {
     std::string tag;
     std::string copy_path;
     std::string pending{};
+    /// How much of that is whole lines.
+    std::size_t line_bytes = 0;
+    bool is_stalled = false;
     Clock::time_point last_read{};
     /// In a seeded job: its process has begun to take turns with the others.
     bool has_had_turn = false;

@@ -23,6 +23,10 @@ constexpr Clock::duration check_interval = 100ms;
 constexpr Clock::duration time_for_last_words = 200ms;
 /// Between the signal that asks a process to end and the one that kills it.
 constexpr Clock::duration time_to_tidy_up = 400ms;
+/// The same, if mpiexec itself got SIGTERM: that is how a batch system asks for a checkpoint.
+constexpr Clock::duration time_to_save = 5s;
+/// Signals this close count as one. timeout(1) sends one to us, and another to our process group.
+constexpr Clock::duration signal_echo = 100ms;
 constexpr Clock::duration forever = std::chrono::years(100);
 
 /// Whether it may yet print something, or ask for the job to be ended.
@@ -31,6 +35,17 @@ bool is_busy(const Process& process, bool is_seeded) {
   return process.is_live() && !awaits_turn &&
          state_of(process.mailbox->bell) != BellState::asleep &&
          process.record->errand.posted() != Errand::Kind::fail;
+}
+
+/// Whether it has outlived SIGTERM for some other reason than that it ignores it.
+bool may_be_saving(const Process& process) {
+  const auto handles_it = [](pid_t pid) {
+    const ProcessStatus status = status_of(pid);
+    return !status.has_ended() && !status.ignores(SIGTERM);
+  };
+  return process.is_live() && !process.is_adopted &&
+         process.record->errand.posted() != Errand::Kind::fail &&
+         (handles_it(process.child) || handles_it(process.program()));
 }
 
 Segment segment_for(const JobPlan& plan) {
@@ -96,7 +111,7 @@ void Supervisor::watch() {
           .kind = FindingKind::timeout,
           .summary = sentence("timed out after ", describe_seconds(*plan_.timeout))};
       verdict_.fail({exit_timed_out, survey(timeout, processes_, places_)});
-      interruption_ = SIGTERM;
+      has_timed_out_ = true;
     }
   }
 }
@@ -104,9 +119,10 @@ void Supervisor::watch() {
 void Supervisor::end_processes() {
   if (worlds_.is_any_live()) {
     const auto may_speak = [&](const Process& one) { return is_busy(one, plan_.seed.has_value()); };
-    serve_while([&] { return interruption_ == 0 && std::ranges::any_of(processes_, may_speak); },
+    const auto is_patient = [&] { return interruption_ == 0 && !has_timed_out_; };
+    serve_while([&] { return is_patient() && std::ranges::any_of(processes_, may_speak); },
                 time_for_last_words);
-    if (plan_.debugged_rank && interruption_ == 0) {
+    if (plan_.debugged_rank && is_patient()) {
       // The user will want to look around.
       verdict_.show_failure();
       const Process& debugged = processes_[*plan_.debugged_rank];
@@ -115,7 +131,10 @@ void Supervisor::end_processes() {
     if (!is_interruption_shared_) {
       worlds_.signal_all(interruption_ != 0 ? interruption_ : SIGTERM);
     }
-    serve_while([&] { return worlds_.is_any_child_live(); }, time_to_tidy_up);
+    if (interruption_ == SIGTERM) {
+      let_ranks_save();
+    }
+    serve_while([&] { return !is_urgent_ && worlds_.is_any_child_live(); }, time_to_tidy_up);
     worlds_.signal_all(SIGKILL);
   }
   // What a rank left running, such as a filter of its output, may be about to finish.
@@ -124,10 +143,25 @@ void Supervisor::end_processes() {
   end_descendants();
 }
 
+void Supervisor::let_ranks_save() {
+  const auto is_any_saving = [&] {
+    return !is_urgent_ && getppid() == front_ && std::ranges::any_of(processes_, may_be_saving);
+  };
+  serve_while(is_any_saving, time_to_save);
+  if (is_any_saving()) {
+    verdict_.say(text("killing the ranks that have not ended ", describe_seconds(time_to_save),
+                      " after SIGTERM"));
+    is_urgent_ = true;
+  }
+}
+
 void Supervisor::finish_output(Clock::time_point ended_at) {
   streams_.close_all();
   const auto is_unflushed = [&] { return !streams_.is_flushed(); };
   const auto flush = [&] {
+    if (interruption_ != 0 || has_timed_out_) {
+      streams_.widen_sinks();
+    }
     serve_while([&] { return interruption_ == 0 && is_unflushed(); }, forever);
     serve_while(is_unflushed, time_for_last_words);
   };
@@ -188,7 +222,11 @@ void Supervisor::on_signal(int number, pid_t sender) {
                           .code = number};
     const bool is_orphan = getppid() != front_;
     verdict_.fail({exit_code_of_signal(number), is_orphan ? std::nullopt : std::optional(finding)});
-    interruption_ = number;
+    if (interruption_ == 0) {
+      interruption_ = number;
+      interrupted_at_ = Clock::now();
+    }
+    is_urgent_ |= Clock::now() > interrupted_at_ + signal_echo;
     is_interruption_shared_ |= number == SIGINT && sender == 0;
     return;
   }

@@ -36,6 +36,7 @@ class Supervisor {
  private:
   void watch();
   void end_processes();
+  void let_ranks_save();
   void finish_output(Clock::time_point ended_at);
 
   /// Serves the job as long as `goes_on` holds, but no longer than `limit`.
@@ -59,8 +60,12 @@ class Supervisor {
 
   /// The value of the launcher's bell when we last looked for errands.
   std::uint32_t errands_seen_ = 0;
-  /// The signal with which the user or the time limit ended the job, or 0.
+  bool has_timed_out_ = false;
+  /// The signal with which the user ended the job, or 0.
   int interruption_ = 0;
+  Clock::time_point interrupted_at_;
+  /// The ranks get no more time, as after a second signal.
+  bool is_urgent_ = false;
   /// It was Ctrl-C, which the terminal has already sent to every rank.
   bool is_interruption_shared_ = false;
 };

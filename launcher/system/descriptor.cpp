@@ -1,6 +1,8 @@
 #include "system/descriptor.hpp"
 
 #include <fcntl.h>
+#include <poll.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -22,6 +24,34 @@ Pipe::Pipe() {
   checked(pipe2(ends.data(), O_CLOEXEC), "cannot open a pipe");
   reader = Descriptor(ends[0]);
   writer = Descriptor(ends[1]);
+}
+
+Descriptor scratch_file() {
+  return Descriptor(checked(memfd_create("scratch", MFD_CLOEXEC), "cannot make a scratch file"));
+}
+
+bool write_all(int descriptor, std::string_view bytes) {
+  while (!bytes.empty()) {
+    pollfd writable{descriptor, POLLOUT, 0};
+    poll(&writable, 1, -1);
+    const ssize_t written = write(descriptor, bytes.data(), bytes.size());
+    if (written < 0 && errno != EAGAIN) {
+      return false;
+    }
+    bytes.remove_prefix(std::max<ssize_t>(written, 0));
+  }
+  return true;
+}
+
+bool copy_file(const Descriptor& file, int to) {
+  std::array<char, 65536> piece{};
+  for (off_t offset = 0;;) {
+    const ssize_t bytes = pread(file.number(), piece.data(), piece.size(), offset);
+    if (bytes <= 0 || !write_all(to, std::string_view(piece.data(), bytes))) {
+      return bytes == 0;
+    }
+    offset += bytes;
+  }
 }
 
 bool is_same_file(int descriptor, int other) {

@@ -1,6 +1,7 @@
 // Open files and pipes.
 #pragma once
 
+#include <string_view>
 #include <utility>
 
 #include "base/linux.hpp"
@@ -33,6 +34,13 @@ struct Pipe {
   Descriptor reader;
   Descriptor writer;
 };
+
+/// A file in memory, with no name.
+Descriptor scratch_file();
+
+/// Each waits for room as long as it takes. False, with errno set, if not all was written.
+bool write_all(int descriptor, std::string_view bytes);
+bool copy_file(const Descriptor& file, int to);
 
 bool is_same_file(int descriptor, int other);
 

@@ -8,6 +8,7 @@
 #include <csignal>
 #include <filesystem>
 #include <fstream>
+#include <set>
 
 #include "system/numbers.hpp"
 #include "system/refusal.hpp"
@@ -15,11 +16,20 @@
 namespace minimpi {
 namespace {
 
+/// The first core in a list of a core's relatives; the core itself if Linux has no such list.
+int first_relative(int core, const char* list) {
+  int first = core;
+  std::ifstream(text("/sys/devices/system/cpu/cpu", core, "/topology/", list)) >> first;
+  return first;
+}
+
 std::vector<pid_t> children() {
   std::vector<pid_t> found;
   for (const auto& entry : std::filesystem::directory_iterator("/proc")) {
     const auto process = parse_number<pid_t>(entry.path().filename().native());
-    if (process && status_of(*process).parent == getpid()) {
+    // Only the kernel's word counts, as this /proc may be that of another PID namespace.
+    siginfo_t child{};
+    if (process && waitid(P_PID, *process, &child, WEXITED | WNOHANG | WNOWAIT) == 0) {
       found.push_back(*process);
     }
   }
@@ -34,25 +44,25 @@ ProcessStatus status_of(pid_t process) {
   for (std::string key, rest; file >> key; std::getline(file, rest)) {
     if (key == "State:") {
       file >> status.state;
-    } else if (key == "PPid:") {
-      file >> status.parent;
     } else if (key == "TracerPid:") {
       file >> status.tracer;
     } else if (key == "Threads:") {
       file >> status.threads;
+    } else if (key == "SigIgn:") {
+      file >> std::hex >> status.ignored_signals >> std::dec;
     }
   }
   return status;
 }
 
-std::vector<Mapping> code_mappings_of(pid_t process) {
+std::vector<Mapping> file_mappings_of(pid_t process) {
   std::vector<Mapping> mappings;
   std::ifstream file(text("/proc/", process, "/maps"));
   for (std::string line; std::getline(file, line);) {
     Mapping mapping{};
     const auto path = line.find('/');
     if (path != std::string::npos &&
-        std::sscanf(line.c_str(), "%" SCNxPTR "-%" SCNxPTR " %*c%*cx%*c %" SCNx64, &mapping.start,
+        std::sscanf(line.c_str(), "%" SCNxPTR "-%" SCNxPTR " %*s %" SCNx64, &mapping.start,
                     &mapping.end, &mapping.offset) == 3) {
       mapping.file = line.substr(path);
       mappings.push_back(std::move(mapping));
@@ -85,14 +95,19 @@ std::vector<int> cores_to_bind() {
   std::vector<int> siblings;
   for (int core = 0; core < CPU_SETSIZE; ++core) {
     if (CPU_ISSET(core, &allowed)) {
-      int first = core;
-      std::ifstream(text("/sys/devices/system/cpu/cpu", core, "/topology/thread_siblings_list")) >>
-          first;
-      (first == core ? cores : siblings).push_back(core);
+      (first_relative(core, "thread_siblings_list") == core ? cores : siblings).push_back(core);
     }
   }
   cores.insert(cores.end(), siblings.begin(), siblings.end());
   return cores;
+}
+
+int count_core_groups(const char* list) {
+  std::set<int> groups;
+  for (const int core : cores_to_bind()) {
+    groups.insert(first_relative(core, list));
+  }
+  return static_cast<int>(groups.size());
 }
 
 }  // namespace minimpi

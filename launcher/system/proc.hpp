@@ -12,17 +12,21 @@ namespace minimpi {
 struct ProcessStatus {
   /// The letter that ps shows; 'X' for a process that is gone.
   char state = 'X';
-  pid_t parent = 0;
   pid_t tracer = 0;
   int threads = 0;
+  /// Bit 0 stands for signal 1.
+  std::uint64_t ignored_signals = 0;
 
   [[nodiscard]] bool has_ended() const { return state == 'X' || (state == 'Z' && threads <= 1); }
+  [[nodiscard]] bool ignores(int signal) const {
+    return (ignored_signals >> (signal - 1) & 1) != 0;
+  }
   [[nodiscard]] bool is_held() const { return tracer != 0 || state == 'T'; }
 };
 
 ProcessStatus status_of(pid_t process);
 
-/// Executable code from a file.
+/// A part of a file in a process's memory. Under an emulator, even code is not executable there.
 struct Mapping {
   std::uintptr_t start;
   std::uintptr_t end;
@@ -30,7 +34,7 @@ struct Mapping {
   std::string file;
 };
 
-std::vector<Mapping> code_mappings_of(pid_t process);
+std::vector<Mapping> file_mappings_of(pid_t process);
 
 /// Whether any child, running or ended, is still to be waited for.
 bool has_children();
@@ -40,5 +44,8 @@ void end_descendants();
 
 /// The cores that this process may use. A core's second hardware thread comes after all first ones.
 std::vector<int> cores_to_bind();
+
+/// How many groups those cores form, by one of the lists in /sys/devices/system/cpu/cpuN/topology.
+int count_core_groups(const char* list);
 
 }  // namespace minimpi

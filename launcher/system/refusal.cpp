@@ -1,8 +1,10 @@
 #include "system/refusal.hpp"
 
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include <cerrno>
+#include <cstdio>
 #include <cstring>
 
 namespace minimpi {
@@ -29,6 +31,15 @@ void refuse_with_errno(const std::string& what) {
     default:
       throw Refusal(exit_failed, what, ": ", std::strerror(cause));
   }
+}
+
+void exit_for_lack_of_memory() {
+  std::fputs("mpiexec: the launcher is out of memory", stderr);
+  if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
+    std::fprintf(stderr, " (ulimit -v is %lu)", limit.rlim_cur / 1024);
+  }
+  std::fputs("\n", stderr);
+  _exit(exit_failed);
 }
 
 int checked(int result, const char* what) {

@@ -35,6 +35,9 @@ class Refusal : public std::runtime_error {
 /// Throws a Refusal that describes errno and, if it stands for a limit, names that limit.
 [[noreturn]] void refuse_with_errno(const std::string& what);
 
+/// For std::set_new_handler. An exception would not do, as describing one takes memory too.
+[[noreturn]] void exit_for_lack_of_memory();
+
 /// Returns `result`, unless it is a system call's way to say that it failed.
 int checked(int result, const char* what);
 

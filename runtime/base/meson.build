@@ -2,6 +2,7 @@ segment_sources = files(
   'call.cpp',
   'error.cpp',
   'linux.cpp',
+  'machine.cpp',
   'object.cpp',
   'sentence.cpp',
   'text.cpp',

@@ -7,7 +7,6 @@ from scenario import BUILD, EXAMPLES, SOURCE, Scenario, mpiexec, needs, run, sit
 
 HERE = SOURCE / "tests/aarch64"
 CROSS_BUILD = BUILD / "tests/aarch64/build"
-PRELOADED = CROSS_BUILD / "executable_pages.so"
 # QEMU's own way of signing addresses is much quicker than the architecture's.
 EMULATOR = ["qemu-aarch64", "-cpu", "max,pauth-impdef=on", "-L", "/usr/aarch64-linux-gnu"]
 QUICK = ["--buildtype=plain", "--unity=on", "-Dunity_size=50", "-Db_pch=false", "-Dwerror=true"]
@@ -23,7 +22,6 @@ class EmulatedJobs(Scenario):
         if not (CROSS_BUILD / "build.ninja").exists():
             cls().succeeds(run(*setup, "-Dfortran=disabled", "-Dtests=disabled"))
         cls().succeeds(run("ninja", "-C", CROSS_BUILD, "runtime/libmpi_abi.so.1", timeout=800))
-        cls().succeeds(run("cc", "-shared", "-fPIC", HERE / "executable_pages.c", "-o", PRELOADED))
 
     def emulated(self, source):
         """The command that runs a C source."""
@@ -33,7 +31,7 @@ class EmulatedJobs(Scenario):
         flags = ["-g", "-O1", "-mbranch-protection=standard", *(f"-I{each}" for each in includes)]
         linking = [libraries / "libmpi_abi.so.1", f"-Wl,-rpath,{libraries}", "-o", executable]
         self.succeeds(run("aarch64-linux-gnu-gcc", *flags, source, *linking))
-        return ["env", f"LD_PRELOAD={PRELOADED}", *EMULATOR, "-U", "LD_PRELOAD", executable]
+        return [*EMULATOR, executable]
 
     def test_random_programs(self):
         command = self.emulated(SOURCE / "tests/generated/program.c")

@@ -3,7 +3,7 @@
 import os
 import platform
 
-from scenario import Scenario, mpiexec, program, run
+from scenario import MPIEXEC, Scenario, mpiexec, program, run
 
 SAY_PLACE = ["sh", "-c", "echo $PMI_RANK/$PMI_SIZE"]
 
@@ -25,6 +25,11 @@ class CommandLine(Scenario):
             "-n2",
             "-c 2 --",
             "-ppn 2",
+            "-ppn 2 -host localhost:8",
+            "--map-by ppr:2:node",
+            "--map-by PPR:2:NODE:OVERSUBSCRIBE",
+            "-H me@localhost,::1",
+            "-H [::1]:2",
             "--oversubscribe --allow-run-as-root --mca btl self,vader -n 2",
             "--map-by :OVERSUBSCRIBE --bind-to none -np 2",
             "-n 2 -ppn 1 -genvall -launcher fork",
@@ -67,17 +72,24 @@ class CommandLine(Scenario):
         self.assertLessEqual(bound, {str({core}) for core in cores})
         self.assertEqual(self.lines(*say), [str(cores)])
 
-    def test_host_files_as_people_write_them(self):
-        path = self.folder() / "hosts"
-        for contents in (
-            "localhost slots=2\n",
-            "localhost:2",
-            "# this machine\r\n\r\n  LocalHost\tslots = 2 max_slots=8 # two\r\n",
-            "\ufefflocalhost\n127.0.0.1\n",
-        ):
-            with self.subTest(contents):
-                path.write_bytes(contents.encode())
-                self.assertEqual(self.lines("--hostfile", path, *SAY_PLACE), ["0/2", "1/2"])
+    def test_ranks_for_each_part_of_the_machine(self):
+        one_core = ["taskset", "-c", min(os.sched_getaffinity(0))]
+        for unit in "hwthread", "core", "package", "socket:PE=1":
+            result = run(*one_core, MPIEXEC, "--map-by", f"ppr:3:{unit}", "echo")
+            self.assertEqual(self.succeeds(result), "\n" * 3)
+        threads = len(os.sched_getaffinity(0))
+        self.assertEqual(len(self.lines("--map-by", "ppr:2:hwthread", "echo")), 2 * threads)
+
+    def test_a_program_that_names_a_variable_again_gets_its_own_value(self):
+        say = ["sh", "-c", "echo $PMI_RANK $A"]
+        programs = [*say, ":", "-x", "A=1", *say, ":", "-x", "A=2", *say, ":", "-x", "A", *say]
+        lines = self.lines(*programs, ":", *say, env={"A": "outer"})
+        self.assertEqual(lines, ["0 1", "1 1", "2 2", "3 outer", "4 1"])
+
+    def test_a_program_that_is_called_strict(self):
+        folder = self.folder()
+        (folder / "strict").symlink_to("/bin/echo")
+        self.assertEqual(self.lines("--check", "strict", "hello", cwd=folder), ["hello"])
 
     def test_another_host(self):
         self.refuses(["-host", "localhost,node7.invalid", "true"], 2, "node7", "cluster.md")
@@ -100,6 +112,13 @@ class CommandLine(Scenario):
             "--trace run.txt true": ".html or .json",
             "-wdir /nowhere true": "/nowhere",
             "-f /nowhere true": "/nowhere",
+            "--check strict true": "--check=strict",
+            "--map-by ppr:2:rack true": "ppr:N:UNIT",
+            "--map-by ppr:node true": "ppr:N:UNIT",
+            "-host localhost:many true": "'many'",
+            "--stdin all true": "one rank, or none",
+            "-n 2 --stdin 2 true": "from 0 to 1",
+            "-n 2 --stdin 1 --gdb 0 true": "cannot go with --gdb",
         }.items():
             with self.subTest(flags):
                 self.refuses(flags.split(), 2, phrase)

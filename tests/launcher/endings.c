@@ -64,6 +64,20 @@ static void start_children(const char* self) {
   }
 }
 
+static void save_on_sigterm(void) {
+  sigset_t asked;
+  sigemptyset(&asked);
+  sigaddset(&asked, SIGTERM);
+  sigprocmask(SIG_BLOCK, &asked, NULL);
+  MPI_Barrier(WORLD);
+  puts("ready");
+  while (sigwaitinfo(&asked, NULL) < 0) continue;
+  puts("saving");
+  getchar();
+  MPI_Barrier(WORLD);
+  puts("saved");
+}
+
 int main(int argc, char** argv) {
   mode = argv[argc - 1];
   if (strstr(mode, "before-init") != NULL && atoi(getenv("PMI_RANK")) == 1) {
@@ -74,6 +88,8 @@ int main(int argc, char** argv) {
     printf("a world of %d\n", size);
   } else if (is_mode("children")) {
     start_children(argv[0]);
+  } else if (is_mode("save")) {
+    save_on_sigterm();
   } else if (is_mode("linger")) {
     if (fork() == 0) {
       setsid();

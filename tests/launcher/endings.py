@@ -5,7 +5,7 @@ import signal
 import subprocess
 from pathlib import Path
 
-from background import Background
+from background import Background, wait_until
 from scenario import MPIEXEC, Scenario, mpiexec, needs, program, site, unsanitized
 
 ENDINGS = program("endings")
@@ -127,6 +127,34 @@ class Signals(Scenario):
         job, _ = self.lingering_job("sh", "-c", 'trap "" TERM; "$@"', "sh")
         job.process.terminate()
         self.assertEqual(job.finish(), 143)
+        self.assertNotIn("5 s", job.unread)
+
+    def saving_job(self, *wrapper):
+        """After SIGTERM, rank 0 waits for a line of input, and all then save their work."""
+        job = Background(self, MPIEXEC, "-n", 2, *wrapper, ENDINGS, "save")
+        job.expect("ready")
+        job.process.terminate()
+        job.expect("saving")
+        return job
+
+    def test_ranks_that_handle_sigterm_get_time(self):
+        job = self.saving_job()
+        with self.assertRaises(subprocess.TimeoutExpired):
+            job.process.wait(1)
+        job.type("\n")
+        self.assertEqual(job.finish(), 143)
+        self.assertEqual(job.unread.count("saved"), 2)
+
+    def test_that_time_has_an_end(self):
+        job = self.saving_job()
+        self.assertEqual(job.finish(), 143)
+        self.assertIn("not ended 5 s after SIGTERM", job.unread)
+
+    def test_a_second_signal_ends_them_at_once(self):
+        job = self.saving_job()
+        wait_until(lambda: job.process.send_signal(signal.SIGINT) or job.process.poll())
+        self.assertEqual(job.finish(), 143)
+        self.assertNotIn("5 s", job.unread)
 
     def test_nothing_outlives_a_killed_launcher(self):
         job, _ = self.lingering_job()

@@ -15,6 +15,7 @@ scenario_tests += files(
   'command_line.py',
   'deadlocks.py',
   'endings.py',
+  'job_files.py',
   'streams.py',
   'terminal.py',
   'tight_places.py',

@@ -76,10 +76,11 @@ TEST_CASE("variables keep their order, in one word or two") {
 TEST_CASE("--check takes a value only after an equals sign") {
   CHECK(plan_of("a.out").check == CheckLevel::off);
   CHECK(plan_of("--check=Strict a.out").check == CheckLevel::strict);
-  for (const char* command : {"strict", "strict 1"}) {
+  CHECK(refusal_of({"--check", "strict", "a.out"}).ends_with("did you mean --check=strict?"));
+  for (const char* command : {"./strict", "-- strict 1"}) {
     const JobPlan plan = plan_of(text("--check ", command));
     CHECK(plan.check == CheckLevel::on);
-    CHECK(plan.programs.at(0).words == words_in(command));
+    CHECK(plan.programs.at(0).words.at(0).ends_with("strict"));
   }
 }
 

@@ -4,7 +4,6 @@
 #include <linux/seccomp.h>
 #include <stddef.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/syscall.h>
 
 #include "modes.h"
@@ -47,20 +46,18 @@ static void exchange(int count) {
   free(in);
 }
 
-/* Rank 0 prints how often it left its core while it waited, which is rare if it slept. */
+/* Rank 1 watches rank 0 for a while as that waits, and prints how often it woke. */
 static void wait_long(void) {
-  struct rusage before, after;
-  getrusage(RUSAGE_SELF, &before);
   ThreadState waiter = own_thread_state();
   MPI_Bcast(&waiter, sizeof waiter, MPI_BYTE, 0, WORLD);
   if (rank == 1) {
     wait_until_asleep(waiter, 2);
+    const ThreadState before = state_of_thread(waiter.id);
+    usleep(500000);
+    const ThreadState after = state_of_thread(waiter.id);
+    printf("%s, woke %d times\n", after.is_asleep ? "asleep" : "awake", after.sleeps - before.sleeps);
   }
   MPI_Barrier(WORLD);
-  getrusage(RUSAGE_SELF, &after);
-  if (rank == 0) {
-    printf("slept %ld times\n", after.ru_nvcsw - before.ru_nvcsw);
-  }
 }
 
 static int usable_cores(void) {

@@ -1,10 +1,11 @@
 """Standard input, output and error."""
 
+import contextlib
 import random
 import subprocess
 
-from background import Background
-from scenario import MPIEXEC, Scenario, mpiexec, program, run
+from background import Background, children_of, wait_until
+from scenario import MPIEXEC, PATIENCE, Scenario, mpiexec, program, run
 
 TALK = program("talk")
 
@@ -29,6 +30,33 @@ class Output(Scenario):
             result = mpiexec("-n", 6, "--tag-output", TALK, "lines", stdout=log, stderr=log)
         self.succeeds(result)
         self.check_lines(path.read_text(), range(500), "[{}] ")
+
+    def test_lines_longer_than_the_launcher_holds(self):
+        script = "head -c 40000000 /dev/zero | tr '\\0' $PMI_RANK; echo"
+        lines = self.succeeds(mpiexec("-n", 3, "sh", "-c", script)).splitlines()
+        self.assertTrue(sorted(lines) == [digit * 40_000_000 for digit in "012"])
+
+    def test_an_endless_line_cannot_hold_up_the_rank_that_it_waits_for(self):
+        dots = "until [ -e done ]; do printf .; sleep 0.1; done"
+        flood = "until [ -e shown ]; do sleep 0.1; done; head -c 20000000 /dev/zero; touch done"
+        folder = self.folder()
+        programs = ["-wdir", folder, "sh", "-c", dots, ":", "-wdir", folder, "sh", "-c", flood]
+        job = Background(self, MPIEXEC, *programs)
+        job.expect(r"\.")
+        (folder / "shown").touch()
+        self.assertEqual(job.process.communicate(timeout=PATIENCE)[0].count(0), 20_000_000)
+
+    def test_the_report_of_a_timeout_waits_for_a_slow_reader(self):
+        """The second job has more unread output than a pipe can be made to hold."""
+        for ranks in 2, 40:
+            job = Background(self, MPIEXEC, "-n", ranks, "--timeout", 1, "yes", "x" * 99)
+            (supervisor,) = wait_until(lambda: children_of(job.process.pid))
+            wait_until(lambda: children_of(supervisor))
+            wait_until(lambda: not children_of(supervisor))
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                job.process.wait(1)
+            self.assertIn(b"timed out", job.process.communicate(timeout=PATIENCE)[0][-2000:])
+            self.assertEqual(job.process.returncode, 124)
 
     def test_tags_end_an_unfinished_line(self):
         result = mpiexec("-n", 2, "--tag-output", TALK, "greet")
@@ -93,6 +121,11 @@ class Input(Scenario):
         path.write_bytes(self.DATA)
         with path.open("rb") as file:
             self.assertTrue(self.copies(stdin=file) == self.DATA)
+
+    def test_to_another_rank_or_to_none(self):
+        for choice, wanted in ("2", "[2] word\n"), ("none", ""):
+            result = mpiexec("-n", 3, "-l", "--stdin", choice, TALK, "copy", input="word\n")
+            self.assertEqual(self.succeeds(result), wanted)
 
     def test_none(self):
         self.assertEqual(self.copies(stdin=subprocess.DEVNULL), b"")

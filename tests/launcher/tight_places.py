@@ -1,8 +1,8 @@
 """Containers, limits and crowds."""
 
 import os
-import re
 import shutil
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 from background import Background
@@ -55,7 +55,8 @@ class TightPlaces(Scenario):
 
     def test_a_waiting_rank_sleeps(self):
         output = self.succeeds(mpiexec("-n", 2, PLACES, "wait"))
-        self.assertIn(int(re.match(r"slept (\d+)", output)[1]), range(1, 20))
+        # One sleep may come early, as at a page fault, and then the short one is still to end.
+        self.assertRegex(output, r"^asleep, woke [01] times")
 
     @unsanitized
     def test_64_ranks_with_few_descriptors(self):
@@ -71,6 +72,16 @@ class Limits(Scenario):
         job = Background(self, *command)
         self.assertEqual(job.finish(), 1, job.unread)
         self.assertIn(phrase, job.unread)
+
+    @unsanitized
+    def test_memory_of_the_launcher(self):
+        """Each rank's lines pile up behind an unfinished one."""
+        flood = "head -c 30000000 /dev/zero; sleep 600"
+        result = run(
+            *under("ulimit -d 120000", MPIEXEC, "-n", 16, "sh", "-c", flood),
+            stdout=subprocess.DEVNULL,
+        )
+        self.fails(result, 1, "mpiexec: the launcher is out of memory")
 
     def test_ranks(self):
         self.fails(mpiexec("-n", 4097, "true"), 2, "limit of 4096")

@@ -15,9 +15,16 @@ from scenario import PATIENCE
 
 def wait_until(condition):
     deadline = time.monotonic() + PATIENCE
-    while not condition():
+    while not (value := condition()):
         assert time.monotonic() < deadline, "the condition never came true"
         time.sleep(0.01)
+    return value
+
+
+def children_of(pid):
+    with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+        return [int(word) for word in Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]
+    return []
 
 
 def state_of(pid):

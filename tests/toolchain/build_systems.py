@@ -21,6 +21,9 @@ foreach(language suffix IN ZIP_LISTS languages suffixes)
   add_executable(${suffix} hello.${suffix})
   target_link_libraries(${suffix} MPI::MPI_${language})
 endforeach()
+add_library(mixed OBJECT hello.c hello.f90)
+target_compile_options(mixed PRIVATE -Werror)
+target_link_libraries(mixed MPI::MPI_C MPI::MPI_Fortran)
 file(WRITE ${CMAKE_BINARY_DIR}/launcher ${MPIEXEC_EXECUTABLE})
 """
 MESON_PROJECT = """

@@ -54,6 +54,20 @@ class Wrappers(Scenario):
             shown = self.show(wrapper, "-show", env={variable: "ccache other"})
             self.assertEqual(shown[:2], ["ccache", "other"])
 
+    def test_the_flags_of_mpich(self):
+        for wrapper, flag in ("mpicc", "-cc"), ("mpicxx", "-cxx"), ("mpicxx", "-CC"):
+            shown = self.show(wrapper, "-show", f"{flag}=ccache other", "-mpi-abi", "-c", "a.c")
+            self.assertEqual(shown, ["ccache", "other", f"-I{installed()}/include", "-c", "a.c"])
+        self.fails(run(tool("mpicc"), "-fc=gfortran", "a.c"), 2, "-cc=")
+        self.fails(run(tool("mpicc"), "-cc=", "a.c"), 2, "empty")
+        hello = self.folder() / "hello"
+        flags = self.show("mpicc", "-show-compile-info") + self.show("mpicc", "-show-link-info")
+        self.succeeds(run("cc", EXAMPLES / "hello.c", *flags, "-o", hello))
+        self.greets(hello)
+
+    def test_static_linking_is_refused(self):
+        self.fails(run(tool("mpicc"), "-static", EXAMPLES / "hello.c"), 2, "shared library only")
+
     def test_the_compiler_answers_for_itself(self):
         self.succeeds(run(tool("mpicc"), "-v"))
         self.fails(run(tool("mpicc"), "missing.c"), 1, "missing.c")

@@ -4,7 +4,7 @@ import re
 import shlex
 import subprocess
 
-from background import Terminal
+from background import Background, Terminal, wait_until
 from scenario import MPIEXEC, Scenario, mpiexec, needs_fortran, program, run, unsanitized
 
 RACING = program("racing")
@@ -98,6 +98,20 @@ class Explore(Scenario):
     def test_every_run_gets_the_input(self):
         result = mpiexec("--explore", 3, "-n", 2, program("talk"), "ask", input="4\n")
         self.fails(result, 0, "3 seeds passed")
+
+    def test_every_run_gets_input_that_comes_slowly(self):
+        folder = self.folder()
+        script = 'read a; touch first; read b; [ "$a $b" = "1 2" ]'
+        job = Background(self, MPIEXEC, "--explore", 3, "-wdir", folder, "sh", "-c", script)
+        job.type("1\n")
+        wait_until((folder / "first").exists)
+        job.type("2\n")
+        self.assertEqual(job.finish(), 0, job.unread)
+
+    def test_endless_input(self):
+        pipeline = ["sh", "-c", 'yes | "$@"', "sh", MPIEXEC, "--explore", 2]
+        self.fails(run(*pipeline, "head", "-c", 1000000), 0, "2 seeds passed")
+        self.fails(run(*pipeline, "wc", "-c"), 2, "keeps at most")
 
     def test_progress_in_a_terminal(self):
         terminal = Terminal(self)
