@@ -42,7 +42,10 @@ struct Process {
 /// All that the job has had, those that have ended too. Adding one moves no other.
 class Processes {
  public:
-  void add(const Process& process) { all_.push_back(process); }
+  /// It takes the next index, or that of an ended process.
+  void add(const Process& process) {
+    (number_of(process.index) < count() ? (*this)[process.index] : all_.emplace_back()) = process;
+  }
   [[nodiscard]] int count() const { return static_cast<int>(all_.size()); }
 
   Process& operator[](ProcessIndex index) { return all_[number_of(index)]; }

@@ -104,7 +104,7 @@ Code Places::code_before(const Process& process, std::uintptr_t return_address) 
   const auto holds = [&](const Mapping& code) {
     return code.start <= address && address < code.end;
   };
-  std::vector<Mapping>& mappings = mappings_[process.index];
+  std::vector<Mapping>& mappings = mappings_[{process.world, process.rank}];
   if (process.is_live() && std::ranges::none_of(mappings, holds)) {
     mappings = file_mappings_of(process.program());
   }

@@ -46,7 +46,8 @@ class Places {
   std::string locator_;
   Descriptor questions_;
   Descriptor answers_;
-  std::map<ProcessIndex, std::vector<Mapping>> mappings_;
+  /// By world and rank, as an index may pass to a later process.
+  std::map<std::pair<int, int>, std::vector<Mapping>> mappings_;
   std::map<Code, Place> known_;
 };
 

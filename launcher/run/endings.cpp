@@ -27,6 +27,8 @@ void Endings::on_crash(const Process& process, int signal, Stack stack) {
 void Endings::on_end(Process& process, int status) {
   auto failure = verdict_.must_end() ? std::nullopt : judge(process, status);
   process.child = 0;
+  crashes_.erase(process.index);
+  vanished_.erase(process.index);
   --segment_.header().live_processes;
   if (failure && (WIFSIGNALED(status) || process.record->phase != Phase::finalized)) {
     verdict_.fail(std::move(*failure));

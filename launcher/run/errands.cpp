@@ -71,13 +71,13 @@ Finding Errands::take_finding(const Process& process) {
 
 void Errands::spawn(Errand& errand) {
   const auto order = read_record<SpawnOrder>(errand);
-  const int before = processes_.count();
+  const int before = worlds_.count();
   try {
     errand.number = number_of(worlds_.start(order.programs, order.greeting));
   } catch (const Refusal& refusal) {
     errand.number = -1;
     errand.words.assign(refusal.what());
-    if (processes_.count() > before) {  // Half a world is running.
+    if (worlds_.count() > before) {  // Half a world is running.
       verdict_.fail({refusal.exit_code(), Finding{.kind = FindingKind::cannot_start,
                                                   .summary = sentence(refusal.what())}});
     }

@@ -7,7 +7,6 @@
 namespace minimpi {
 
 ProcessIndex Worlds::start(const std::vector<Program>& programs, std::string_view greeting) {
-  const int first = processes_.count();
   std::vector<std::string> paths;
   long long size = 0;
   for (const Program& program : programs) {
@@ -19,15 +18,13 @@ ProcessIndex Worlds::start(const std::vector<Program>& programs, std::string_vie
                "), so each of its ranks runs as a world of one; rebuild it with minimpi's mpicc"));
     }
   }
-  if (const int capacity = segment_.header().capacity; first + size > capacity) {
-    throw Refusal(exit_failed, "the job has started ", first, " processes, and ", size,
-                  " more would pass its limit of ", capacity);
-  }
-
-  const int world = worlds_++;
+  const int world = worlds_;
+  const int first = world == 0 ? 0 : admissions_.admit(size, world, !plan_.records_calls());
+  ++worlds_;
+  int next = first;
   for (std::size_t appnum = 0; appnum < programs.size(); ++appnum) {
     for (int copy = 0; copy < programs[appnum].count; ++copy) {
-      const ProcessIndex index = process_at(processes_.count());
+      const ProcessIndex index = process_at(next++);
       ProcessRecord& record = segment_.record(index);
       record.world_start = first;
       record.world_size = static_cast<int>(size);
@@ -40,7 +37,7 @@ ProcessIndex Worlds::start(const std::vector<Program>& programs, std::string_vie
   if (world > 0) {
     segment_.header().live_processes += static_cast<int>(size);
   }
-  for (int number = first; number < processes_.count(); ++number) {
+  for (int number = first; number < next; ++number) {
     Process& process = processes_[process_at(number)];
     const int appnum = process.record->appnum;
     process.child =

@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "job/admissions.hpp"
 #include "run/starter.hpp"
 #include "run/streams.hpp"
 #include "run/verdict.hpp"
@@ -20,6 +21,7 @@ class Worlds {
         processes_(processes),
         streams_(streams),
         verdict_(verdict),
+        admissions_(segment, processes),
         starter_(plan, segment, signal_mask) {}
 
   /// Returns the first of the new processes. Throws a Refusal.
@@ -34,6 +36,7 @@ class Worlds {
   void signal_all(int number) const;
   [[nodiscard]] bool is_any_live() const { return segment_.header().live_processes > 0; }
   [[nodiscard]] bool is_any_child_live() const;
+  [[nodiscard]] int count() const { return worlds_; }
 
  private:
   const JobPlan& plan_;
@@ -41,6 +44,7 @@ class Worlds {
   Processes& processes_;
   Streams& streams_;
   Verdict& verdict_;
+  Admissions admissions_;
   Starter starter_;
   int worlds_ = 0;
 };

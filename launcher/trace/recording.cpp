@@ -30,9 +30,7 @@ void prepare_recording(const JobPlan& plan, const Segment& segment) {
   }
   Header& header = segment.header();
   header.settings.trace_bytes = std::uint64_t{1} * plan.trace_mebibytes << 20;
-  header.trace_place = header.blocks_end.fetch_add(header.settings.trace_bytes);
-  checked(ftruncate(segment.descriptor(), static_cast<off_t>(header.blocks_end)),
-          "cannot make room for the trace");
+  header.trace_place = segment.allocate(static_cast<Count>(header.settings.trace_bytes));
 }
 
 void show_recording(const JobPlan& plan, const Segment& segment, const Processes& processes,

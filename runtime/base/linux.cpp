@@ -2,6 +2,7 @@
 
 #include <linux/futex.h>
 #include <sched.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -91,6 +92,16 @@ int usable_cores() {
 
 bool is_under_valgrind() {
   return RUNNING_ON_VALGRIND != 0;
+}
+
+std::string describe_memory_limit() {
+  std::string words;
+  for (const auto& [resource, flag] : {std::pair{RLIMIT_AS, "-v"}, std::pair{RLIMIT_DATA, "-d"}}) {
+    if (rlimit limit{}; getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
+      words += text(" (ulimit ", flag, " is ", limit.rlim_cur / 1024, " KiB)");
+    }
+  }
+  return words;
 }
 
 bool read_process(pid_t process, const void* theirs, void* ours, std::size_t bytes) {

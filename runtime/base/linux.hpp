@@ -8,13 +8,15 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string>
 
 namespace minimpi {
 
 using Clock = std::chrono::steady_clock;
 using Futex = std::atomic<std::uint32_t>;
 
-/// Sleeps while `word` holds `value`. May return early; false only when the time ran out.
+/// Sleeps while `word` holds `value`. May return early, as for a signal; false only when the time
+/// ran out.
 bool futex_wait(const Futex& word, std::uint32_t value,
                 std::optional<Clock::duration> limit = std::nullopt);
 void futex_wake_all(const Futex& word);
@@ -23,6 +25,9 @@ void futex_wake_all(const Futex& word);
 int usable_cores();
 
 bool is_under_valgrind();
+
+/// " (ulimit -v is 262144 KiB)" and the like, or nothing if memory has no such limit.
+std::string describe_memory_limit();
 
 /// Cross-memory attach: one copy between two processes. False where the system denies it.
 bool read_process(pid_t process, const void* theirs, void* ours, std::size_t bytes);

@@ -4,6 +4,7 @@ segment_sources = files(
   'linux.cpp',
   'machine.cpp',
   'object.cpp',
+  'reserve.cpp',
   'sentence.cpp',
   'text.cpp',
   'traits.cpp',

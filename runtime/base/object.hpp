@@ -49,7 +49,7 @@ class Object {
   [[nodiscard]] int handle() const { return handle_; }
   [[nodiscard]] bool is_predefined() const;
   /// How many times the program has to free the handle.
-  [[nodiscard]] int times_published() const { return times_published_; }
+  [[nodiscard]] std::int64_t times_published() const { return times_published_; }
 
  private:
   friend class HandleTable;
@@ -63,8 +63,8 @@ class Object {
   [[gnu::noinline]] void destroy() const { delete this; }
 
   mutable std::int64_t references_ = 0;
+  std::int64_t times_published_ = 0;
   int handle_ = 0;
-  int times_published_ = 0;
 };
 
 /// Communicators, datatypes and windows: the program can name them, and reports use the name.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <new>
 
+#include "base/reserve.hpp"
 #include "bindings/lifetime.hpp"
 #include "message/progress.hpp"
 #include "objects/error_codes.hpp"
@@ -63,9 +64,10 @@ int raise_on(Scope* scope, int code, const Sentence& detail) {
 
 }  // namespace
 
-bool Passage::lock_if_needed() {
-  // While MPI does not run, any thread may make the calls that are allowed then.
-  const bool is_needed = !is_running() || is_threaded();
+bool Passage::lock_if_needed(Period period) {
+  // While MPI does not run, any thread may make the calls that are allowed then. MPI_T has a
+  // level of thread support of its own.
+  const bool is_needed = !is_running() || is_threaded() || period == Period::tool;
   if (is_needed) {
     LibraryLock::take();
   }
@@ -89,8 +91,13 @@ void Passage::check(Period period) {
 }
 
 void Passage::leave(bool is_locked, bool is_watched, int result) {
-  if (is_watched) {
-    notify(&Observer::on_return, Call::current(), result);
+  try {
+    if (is_watched) {
+      notify(&Observer::on_return, Call::current(), result);
+    }
+  } catch (const std::bad_alloc&) {  // The call is over, and can no longer return an error.
+    spend_reserve();
+    end_with_error(MPI_ERR_NO_MEM, "out of memory" + describe_memory_limit());
   }
   if (is_locked) {
     if (job.is_joined()) {
@@ -101,23 +108,24 @@ void Passage::leave(bool is_locked, bool is_watched, int result) {
 }
 
 int handle_failure(Period period) {
-  Ref<Scope> scope;
-  int code = MPI_ERR_NO_MEM;
-  std::optional<Sentence> detail;
+  const auto raise = [&](Scope* scope, int code, const Sentence& detail) {
+    return period == Period::tool ? code : raise_on(scope, code, detail);
+  };
   try {
-    throw;
-  } catch (const Error& error) {
-    code = error.code();
-    detail = error.detail();
-    if (const auto* scoped = dynamic_cast<const ScopedError*>(&error)) {
-      scope = scoped->scope;
+    try {
+      throw;
+    } catch (const ScopedError& error) {
+      return raise(error.scope.get(), error.code(), error.detail());
+    } catch (const Error& error) {
+      return raise(nullptr, error.code(), error.detail());
     }
-  } catch (const std::bad_alloc&) {     // NOLINT(bugprone-empty-catch): as set above
+  } catch (const std::bad_alloc&) {     // NOLINT(bugprone-empty-catch): see below
   } catch (const std::length_error&) {  // NOLINT(bugprone-empty-catch)
   }
-  return period == Period::tool
-             ? code
-             : raise_on(scope.get(), code, detail ? *detail : Sentence("out of memory"));
+  spend_reserve();
+  const int code = raise(nullptr, MPI_ERR_NO_MEM, "out of memory" + describe_memory_limit());
+  keep_reserve();
+  return code;
 }
 
 }  // namespace minimpi

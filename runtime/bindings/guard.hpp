@@ -33,7 +33,7 @@ class Passage {
   }
 
   void enter(Period period) {
-    is_locked_ = lock_if_needed();
+    is_locked_ = lock_if_needed(period);
     is_watched_ = announce();
     check(period);
   }
@@ -41,7 +41,7 @@ class Passage {
   int code = MPI_SUCCESS;
 
  private:
-  static bool lock_if_needed();
+  static bool lock_if_needed(Period period);
   static bool announce();
   static void check(Period period);
   static void leave(bool is_locked, bool is_watched, int result);
@@ -57,7 +57,7 @@ template <Period When, class Operation>
 int guard(Operation operation) {
   Passage passage;
   try {
-    if (!is_plain.load(std::memory_order_relaxed)) [[unlikely]] {
+    if (!is_plain.load(std::memory_order_relaxed) || When == Period::tool) [[unlikely]] {
       passage.enter(When);
     }
     operation();

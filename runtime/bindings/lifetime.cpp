@@ -5,14 +5,16 @@
 #include <algorithm>
 #include <thread>
 
+#include "base/reserve.hpp"
 #include "bindings/environment.hpp"
 #include "bindings/guard.hpp"
-#include "collective/calls.hpp"
 #include "collective/order.hpp"
+#include "construct/parting.hpp"
 #include "finding/reporting.hpp"
 #include "message/calls.hpp"
 #include "objects/attributes.hpp"
 #include "process/preparation.hpp"
+#include "reduce/op.hpp"
 #include "tools/tools.hpp"
 
 namespace minimpi {
@@ -34,6 +36,8 @@ constexpr std::array<ThreadLevel, 4> thread_levels{{
 std::atomic<Phase> world_phase = Phase::before_init;
 std::atomic<int> users = 0;
 std::atomic<int> thread_level = MPI_THREAD_SINGLE;
+/// What MPI_Init_thread provided. A later session may raise the level in force, but not this.
+std::atomic<int> world_thread_level = MPI_THREAD_SINGLE;
 std::thread::id main_thread;
 
 void start_using(int level) {
@@ -43,6 +47,7 @@ void start_using(int level) {
     find_fortran_code();
     transport = new Transport;
     keep_freed_memory();
+    keep_reserve();
     main_thread = std::this_thread::get_id();
     lookup<Info>(MPI_INFO_ENV).hints = describe_launch();
     attach_tools();
@@ -64,13 +69,9 @@ void stop_using() {
       notify(&Observer::on_stopped);
     }
     is_plain = false;
+    transport->prepare_handover();
     job.record->phase = Phase::finalized;
   }
-}
-
-void let_messages_leave() {
-  buffer_flush();
-  wait_until([] { return !transport->outbox.has_backlog(); }, [](WaitReport& /*report*/) {});
 }
 
 }  // namespace
@@ -109,8 +110,9 @@ int init_thread(int* /*argc*/, char*** /*argv*/, int required) {
   define_world();
   start_using(required);
   main_thread = std::this_thread::get_id();
+  world_thread_level = thread_level.load();
   world_phase = Phase::running;
-  return thread_level;
+  return world_thread_level;
 }
 
 void finalize() {
@@ -122,14 +124,13 @@ void finalize() {
     Attributes(*comm).clear();
     flush_buffer(*comm);
   }
-  let_messages_leave();
+  buffer_flush();
   // On its own context, this can be mistaken for none of the program's collectives.
   const Ref<Comm> everyone = make<Comm>(&world.group(), context_of(FixedContext::finalize));
-  run_blocking(barrier(*everyone));
-  if (is_observed()) {
-    notify(&Observer::on_finalize);
-    run_blocking(barrier(*everyone));
-  }
+  part(
+      *everyone, [](const Comm& comm) { return users == 1 || !comm.group().session(); },
+      [] { notify(&Observer::on_finalize); });
+  let_messages_leave();
   if (users == 1) {
     check_leftover_collectives();
   }
@@ -146,7 +147,7 @@ bool finalized() {
 }
 
 int query_thread() {
-  return thread_level;
+  return world_phase == Phase::running ? world_thread_level : thread_level;
 }
 
 bool is_thread_main() {
@@ -154,6 +155,7 @@ bool is_thread_main() {
 }
 
 void abort_job(MPI_Comm /*comm*/, int code) {
+  spend_reserve();
   join_job();
   const ShownCall call = show_call(Call::current());
   end_job(code, {.kind = FindingKind::abort,
@@ -181,10 +183,13 @@ Ref<Session> session_init(const Info* info, Errhandler& errhandler) {
 }
 
 void session_finalize(MPI_Session& handle) {
-  flush_buffer(lookup<Session>(handle));
+  auto& session = lookup<Session>(handle);
+  flush_buffer(session);
   if (users == 1) {
-    let_messages_leave();
+    buffer_flush();
   }
+  complete_unattended([&](const Comm& comm) { return comm.group().session() == &session; });
+  let_messages_leave();
   free_handle<Session>(handle);
   stop_using();
 }

@@ -29,7 +29,7 @@ bool is_sliced(int members, Count bytes) {
 /// Null if the call has to go by messages.
 Board* open_board(Comm& comm, Count bytes) {
   auto* board = static_cast<Board*>(comm.board.get());
-  if (board != nullptr && board->is_open()) [[likely]] {
+  if (board != nullptr && board->is_open_for(bytes)) [[likely]] {
     return board;
   }
   if (comm.is_inter() || comm.size() == 1 || !policy.uses_boards) {
@@ -39,7 +39,7 @@ Board* open_board(Comm& comm, Count bytes) {
     comm.board = board = new Board(comm);
   }
   board->consider_opening(bytes);
-  return board->is_open() ? board : nullptr;
+  return board->is_open_for(bytes) ? board : nullptr;
 }
 
 [[gnu::always_inline]] inline void run_on(Board& board, const Task& task) {

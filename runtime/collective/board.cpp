@@ -1,33 +1,60 @@
 #include "collective/board.hpp"
 
-#include "collective/calls.hpp"
+#include "collective/sharing.hpp"
 
 namespace minimpi {
 namespace {
 
 /// Opening costs as much as tens of short collectives, and many communicators make only a few.
 constexpr std::uint32_t calls_before_opening = 8;
-/// Each is a mapping, of which Linux allows a process 65,530.
-constexpr int most_boards = 1024;
+
+/// The lines of a board on few ranks take one page, so this is enough for a thousand boards.
+constexpr Count line_budget = 4 << 20;
+/// The stages of all boards may take this much, or in a large job enough for three boards of all.
+constexpr Count least_stage_budget = 32 << 20;
+constexpr Count stage_budget_a_process = 1 << 20;
 
 }  // namespace
 
 void Board::consider_opening(Count bytes) {
-  const bool was_closed = block_.has_value();
+  const bool was_closed = line_block_ && lines_ == nullptr;
   if (was_closed ||
-      (comm_.collectives_started - tried_at_ < calls_before_opening && bytes <= chunk)) {
+      (comm_.collectives_started - refused_at_ < calls_before_opening && bytes <= chunk)) {
     return;
   }
-  tried_at_ = comm_.collectives_started;
-  const Count lines = 2 * (size_ + 1) + 1;
-  const Count block_bytes = lines * Count{sizeof(Line)} + 2 * (size_ + 1) * stage_stride;
-  const bool reserves = rank_ == 0 && job.header->live_blocks < most_boards;
-  const auto found = broadcast_value(reserves ? SharedBlock::reserve(block_bytes) : 0, 0, comm_);
-  if (found != 0) {
-    lines_ = reinterpret_cast<Line*>(block_.emplace(found, block_bytes, size_).data());
-    arrivals_ = &lines_[lines - 1].stamp;
-    stages_ = reinterpret_cast<std::byte*>(lines_ + lines);
+  try {
+    if (lines_ == nullptr) {
+      open_lines();
+    }
+    if (!is_open_for(bytes)) {
+      open_stages(bytes);
+    }
+  } catch (const Error& error) {
+    if (error.code() != MPI_ERR_NO_MEM) {
+      throw;
+    }
+    refused_at_ = comm_.collectives_started;
   }
+}
+
+void Board::open_lines() {
+  const Count lines = 2 * (size_ + 1) + 1;
+  line_block_ =
+      share_block(comm_, lines * Count{sizeof(Line)}, {&job.header->board_line_bytes, line_budget});
+  lines_ = reinterpret_cast<Line*>(line_block_->data());
+  arrivals_ = &lines_[lines - 1].stamp;
+}
+
+void Board::open_stages(Count bytes) {
+  // A member whose data is short by mistake is waiting on the lines, and has to be met there.
+  begin_call(bytes);
+  begin_round();
+  size_ <= most_members_for_everyone ? meet_everyone() : meet_last([] {});
+
+  const Count budget = std::max(least_stage_budget, job.header->homes * stage_budget_a_process);
+  stage_block_ =
+      share_block(comm_, 2 * (size_ + 1) * stage_stride, {&job.header->board_stage_bytes, budget});
+  stages_ = stage_block_->data();
 }
 
 }  // namespace minimpi

@@ -10,6 +10,7 @@
 // nothing is posted over what another still reads.
 #pragma once
 
+#include <memory>
 #include <optional>
 
 #include "collective/order.hpp"
@@ -35,14 +36,17 @@ class Board final : public Object {
 
   [[nodiscard]] int rank() const { return rank_; }
   [[nodiscard]] int size() const { return size_; }
-  [[nodiscard]] bool is_open() const { return lines_ != nullptr; }
-  /// Collective. Opens the board once enough calls have shown that it pays.
+  [[nodiscard]] bool is_open_for(Count bytes) const {
+    return lines_ != nullptr && (stages_ != nullptr || bytes <= Count{sizeof(Line::data)});
+  }
+  /// Collective. Gets the lines, and the stages if the data needs them, once enough calls have
+  /// shown that it pays. Where memory is short it does without.
   void consider_opening(Count bytes);
 
   /// Makes the stamp of the current call.
   [[gnu::always_inline]] void begin_call(Count bytes) {
     const auto tag =
-        collective_tag(enrol_collective(comm_), Call::current().origin()) % stamped_tags;
+        collective_tag(enrol_collective(comm_), Call::current().function()) % stamped_tags;
     stamp_ = static_cast<std::uint64_t>(tag) << tag_shift | static_cast<std::uint32_t>(bytes);
   }
 
@@ -105,6 +109,9 @@ class Board final : public Object {
     }
   }
 
+  void open_lines();
+  void open_stages(Count bytes);
+
   // These are in board_reports.cpp.
   void explain(WaitReport& report) const;
   /// A member that has entered the round with another stamp than ours.
@@ -120,9 +127,10 @@ class Board final : public Object {
   std::uint64_t round_ = 0;
   std::uint64_t stamp_ = 0;
 
-  /// The number of the collective that last tried to open it, on which all members agree.
-  std::uint32_t tried_at_ = 0;
-  std::optional<SharedBlock> block_;
+  /// The number of the collective that last failed to get memory, on which all members agree.
+  std::uint32_t refused_at_ = 0;
+  std::unique_ptr<SharedBlock> line_block_;
+  std::unique_ptr<SharedBlock> stage_block_;
 };
 
 inline void Board::meet_everyone() {

@@ -11,7 +11,8 @@ void Board::explain(WaitReport& report) const {
   }
   const std::uint32_t number = comm_.collectives_started - 1;
   const auto& recent = comm_.recent_collectives;
-  explain_collective(report, comm_, number, recent[number % recent.size()]);
+  const Origin& origin = recent[number % recent.size()];
+  explain_collective(report, comm_, number, label_for(comm_, number, origin.function), origin);
 }
 
 std::optional<int> Board::find_unlike() const {
@@ -34,7 +35,7 @@ void Board::fail_mismatch() {
   }
   const std::uint32_t number = comm_.collectives_started - 1;
   const Origin ours = Call::current().origin();
-  const int our_tag = collective_tag(number, ours);
+  const int our_tag = collective_tag(number, ours.function);
   const int their_tag =
       (our_tag & -stamped_tags) | static_cast<int>((theirs & call_mask) >> tag_shift);
   const std::string their_call = text(process_name(comm_.process_of(member)), " called ",
@@ -50,7 +51,7 @@ void Board::fail_mismatch() {
   }
   throw Error(MPI_ERR_OTHER,
               sentence("different collectives meet: ",
-                       find_mismatch(comm_, our_tag, ours)
+                       find_mismatch(label_for(comm_, number, ours.function), ours)
                            .value_or(their_call + " after other collectives than this rank")));
 }
 

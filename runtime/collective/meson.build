@@ -7,4 +7,5 @@ runtime_sources += files(
   'order.cpp',
   'plan.cpp',
   'reductions.cpp',
+  'sharing.cpp',
 )

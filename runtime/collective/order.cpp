@@ -6,6 +6,11 @@
 namespace minimpi {
 namespace {
 
+constexpr int number_bits_in_tag = 31 - function_bits;
+/// The bit above the rest of a number.
+constexpr Context persistent_variant = 1 << (32 - number_bits_in_tag);
+static_assert(persistent_variant < context_variants);
+
 Sentence describe_their_call(const Message& message) {
   const Packet& packet = message.packet;
   return sentence(named_rank(packet.sender), " called ",
@@ -30,7 +35,9 @@ const Message* find_waiting(Test is_sought) {
 
 Sentence describe_leftover(const Message& message, const Comm* comm) {
   const int tag = message.envelope.tag;
-  const std::optional<Origin> ours = comm != nullptr ? recent_collective(*comm, tag) : std::nullopt;
+  const bool is_persistent = (message.envelope.context() & variant_of(0, persistent_variant)) != 0;
+  const std::optional<Origin> ours =
+      comm != nullptr && !is_persistent ? recent_collective(*comm, tag) : std::nullopt;
   if (!ours) {
     return sentence(describe_their_call(message), ", but ", named_rank(job.process),
                     " made no call that matches it");
@@ -41,6 +48,21 @@ Sentence describe_leftover(const Message& message, const Comm* comm) {
 }
 
 }  // namespace
+
+CollectiveLabel label_for(const Comm& comm, std::uint32_t number, FunctionId function) {
+  return {variant_of(comm.context(Channel::collectives), number >> number_bits_in_tag),
+          collective_tag(number, function)};
+}
+
+CollectiveLabel next_persistent_label(Comm& comm, FunctionId function) {
+  if (comm.persistent_collectives_made == UINT32_MAX) {
+    fail(MPI_ERR_OTHER, "the limit of ", UINT32_MAX,
+         " persistent collectives in the life of one communicator is reached");
+  }
+  CollectiveLabel label = label_for(comm, comm.persistent_collectives_made++, function);
+  label.context = variant_of(label.context, persistent_variant);
+  return label;
+}
 
 std::optional<Origin> recent_collective(const Comm& comm, int tag) {
   const auto& recent = comm.recent_collectives;
@@ -53,18 +75,18 @@ std::optional<Origin> recent_collective(const Comm& comm, int tag) {
   return std::nullopt;
 }
 
-std::optional<Sentence> find_mismatch(const Comm& comm, int tag, const Origin& ours) {
+std::optional<Sentence> find_mismatch(const CollectiveLabel& label, const Origin& ours) {
   const Message* other = find_waiting([&](const Envelope& envelope) {
-    return envelope.context() == comm.context(Channel::collectives) && envelope.tag != tag &&
-           envelope.tag >> function_bits == tag >> function_bits;
+    return envelope.context() == label.context && envelope.tag != label.tag &&
+           envelope.tag >> function_bits == label.tag >> function_bits;
   });
   return other != nullptr ? std::optional(describe_meeting(*other, ours)) : std::nullopt;
 }
 
 void explain_collective(WaitReport& report, const Comm& comm, std::uint32_t number,
-                        const Origin& origin) {
+                        const CollectiveLabel& label, const Origin& origin) {
   report.in_collective(comm, number, origin.function);
-  if (const auto mismatch = find_mismatch(comm, collective_tag(number, origin), origin)) {
+  if (const auto mismatch = find_mismatch(label, origin)) {
     // Another thread may keep a deadlock from ever being proved, but cannot mend this.
     if (job.record->is_thread_multiple) {
       end_with_error(MPI_ERR_OTHER, sentence("different collectives meet: ", *mismatch));

@@ -24,9 +24,22 @@ inline std::uint32_t enrol_collective(Comm& comm) {
   return number;
 }
 
-inline int collective_tag(std::uint32_t number, const Origin& origin) {
-  return static_cast<int>((number << function_bits | function_number(origin.function)) & INT_MAX);
+/// Holds the function, and the low bits of the number.
+inline int collective_tag(std::uint32_t number, FunctionId function) {
+  return static_cast<int>((number << function_bits | function_number(function)) & INT_MAX);
 }
+
+/// What all messages of one collective carry.
+struct CollectiveLabel {
+  /// A variant of the communicator's, which holds the rest of the number.
+  Context context = 0;
+  int tag = 0;
+};
+
+CollectiveLabel label_for(const Comm& comm, std::uint32_t number, FunctionId function);
+/// A persistent collective may be started at any later time, when the numbers of calls have wrapped
+/// around. So these are numbered apart, and never wrap.
+CollectiveLabel next_persistent_label(Comm& comm, FunctionId function);
 
 inline FunctionId function_of_tag(int tag) {
   return function_numbered(tag & function_mask);
@@ -37,10 +50,10 @@ std::optional<Origin> recent_collective(const Comm& comm, int tag);
 
 /// "rank 0 called MPI_Bcast (a.c:7) where rank 1 called MPI_Barrier (a.c:9)", if a waiting message
 /// shows that.
-std::optional<Sentence> find_mismatch(const Comm& comm, int tag, const Origin& ours);
+std::optional<Sentence> find_mismatch(const CollectiveLabel& label, const Origin& ours);
 
 void explain_collective(WaitReport& report, const Comm& comm, std::uint32_t number,
-                        const Origin& origin);
+                        const CollectiveLabel& label, const Origin& origin);
 
 /// Raises an error if a collective's message was never received. For when all have arrived.
 void check_leftover_collectives();

@@ -1,6 +1,5 @@
 #include "collective/plan.hpp"
 
-#include "collective/order.hpp"
 #include "message/calls.hpp"
 #include "segment/policy.hpp"
 
@@ -66,7 +65,8 @@ Buffer Plan::scratch(Count count, Datatype& type) {
 void Plan::enrol() {
   wait(Due::end);
   number_ = enrol_collective(comm_);
-  tag_ = collective_tag(number_, origin);
+  label_ = is_persistent ? next_persistent_label(comm_, origin.function)
+                         : label_for(comm_, number_, origin.function);
 }
 
 void Plan::begin() {
@@ -103,7 +103,7 @@ bool Plan::blocks_on(const Step& step) const {
 }
 
 bool Plan::take(const Step& step) {
-  const Peer peer = Peer::on(comm_, Channel::collectives, step.rank, tag_);
+  const Peer peer{&comm_, step.rank, label_.tag, label_.context};
   switch (step.action) {
     case Action::send:
       if (!try_send_now(step.from, peer)) {
@@ -193,7 +193,7 @@ void Plan::explain(WaitReport& report) const {
       }
     }
   }
-  explain_collective(report, comm_, number_, origin);
+  explain_collective(report, comm_, number_, label_, origin);
 }
 
 void run_blocking(const Ref<Plan>& plan) {
@@ -207,8 +207,9 @@ Ref<Request> run_nonblocking(const Ref<Plan>& plan) {
 }
 
 Ref<Request> run_persistent(const Ref<Plan>& plan, const Info* /*info*/) {
+  plan->is_persistent = true;
   plan->enrol();
-  return persistent(plan);
+  return plan;
 }
 
 }  // namespace minimpi

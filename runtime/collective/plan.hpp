@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/pooled.hpp"
+#include "collective/order.hpp"
 #include "message/transfer.hpp"
 #include "reduce/op.hpp"
 
@@ -79,7 +80,7 @@ class Plan final : public Request, public Pooled<Plan> {
 
   Comm& comm_;
   std::uint32_t number_ = 0;
-  int tag_ = 0;
+  CollectiveLabel label_;
   Few<Step> steps_;
   int sends_ = 0;
   int receives_ = 0;

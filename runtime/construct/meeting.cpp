@@ -12,7 +12,7 @@ namespace {
 
 Comm& whole_job() {
   static Comm* const everyone = [] {
-    return make<Comm>(make<Group>(processes_from(process_at(0), job.header->capacity)),
+    return make<Comm>(make<Group>(processes_from(process_at(0), process_indices)),
                       context_of(FixedContext::bootstrap))
         .detach();
   }();
@@ -63,8 +63,11 @@ void check_string_tag(const std::string& tag) {
 }  // namespace
 
 Peer any_process_peer(std::string_view topic) {
-  const auto tag = static_cast<int>(std::hash<std::string_view>{}(topic) % INT_MAX);
-  return Peer::on(whole_job(), Channel::internal, MPI_ANY_SOURCE, tag);
+  const std::size_t hash = std::hash<std::string_view>{}(topic);
+  Peer peer =
+      Peer::on(whole_job(), Channel::internal, MPI_ANY_SOURCE, static_cast<int>(hash & INT_MAX));
+  peer.context = variant_of(peer.context, (hash >> 32) % context_variants);
+  return peer;
 }
 
 Peer process_peer(ProcessIndex process, std::string_view topic) {

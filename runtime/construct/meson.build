@@ -1,6 +1,7 @@
 runtime_sources += files(
   'derive.cpp',
   'meeting.cpp',
+  'parting.cpp',
   'ports.cpp',
   'registry.cpp',
   'spawning.cpp',

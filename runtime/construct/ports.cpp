@@ -123,7 +123,7 @@ Ref<Comm> comm_join(int socket) {
       recv(socket, theirs.data(), sizeof theirs, MSG_WAITALL) != sizeof theirs) {
     fail_with_errno(MPI_ERR_OTHER, text("cannot greet the other end of socket ", socket));
   }
-  if (theirs[0] != ours[0] || theirs[1] >= std::uint64_t(job.header->capacity)) {
+  if (theirs[0] != ours[0] || theirs[1] >= process_indices) {
     fail(MPI_ERR_UNSUPPORTED_OPERATION, "the other end of the socket is not in this job; ",
          one_launcher_only);
   }

@@ -43,8 +43,8 @@ Registry::Registry() {
 Registry::~Registry() {
   shared().version += is_changed_ ? 1 : 0;
   shared().is_locked = false;
-  for (int number = is_changed_ ? job.processes_started() : 0; number-- > 0;) {
-    ring(job.mailbox_of(process_at(number)).bell);
+  for (int home = 0; is_changed_ && home < job.header->homes; ++home) {
+    ring(job.home(home).mailbox->bell);
   }
 }
 

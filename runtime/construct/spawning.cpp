@@ -9,9 +9,9 @@
 #include "collective/calls.hpp"
 #include "construct/calls.hpp"
 #include "construct/meeting.hpp"
+#include "construct/parting.hpp"
 #include "construct/processes.hpp"
 #include "message/buffered.hpp"
-#include "message/progress.hpp"
 #include "segment/spawn.hpp"
 
 namespace minimpi {
@@ -60,12 +60,18 @@ Program describe_program(const char* command, char** arguments, int count, MPI_I
   return program;
 }
 
+/// It names the child, as an invitation that one never read may reach the next in its home.
+std::string parents_topic(ProcessIndex child) {
+  return text("parents of ", number_of(child));
+}
+
 Invitation start_children(std::vector<Program> programs, int total, const Group& parents) {
   const Context context = take_contexts();
   const int first = spawn_world({std::move(programs), text(number_of(job.process))});
   Invitation children{context, processes_from(process_at(first), total)};
   for (const ProcessIndex child : children.processes) {
-    Invitation{children.context, parents.processes()}.send(process_peer(child, "parents"));
+    Invitation{children.context, parents.processes()}.send(
+        process_peer(child, parents_topic(child)));
   }
   return children;
 }
@@ -120,8 +126,8 @@ MPI_Comm comm_get_parent() {
   static std::optional<MPI_Comm> handle;
   const std::string greeting(job.record->greeting.view());
   if (!handle && !greeting.empty()) {
-    Invitation parents =
-        Invitation::receive(process_peer(process_at(std::stoi(greeting)), "parents"));
+    Invitation parents = Invitation::receive(
+        process_peer(process_at(std::stoi(greeting)), parents_topic(job.process)));
     const Ref<Comm> parent = make<Comm>(make<Group>(world_processes()), parents.context,
                                         make<Group>(std::move(parents.processes)));
     parent->name = "MPI_COMM_PARENT";
@@ -134,8 +140,8 @@ void comm_disconnect(MPI_Comm& handle) {
   Comm& comm = lookup<Comm>(handle);
   if (!comm.is_predefined()) {
     flush_buffer(comm);
-    run_blocking(barrier(comm.whole()));
-    wait_until([] { return !transport->outbox.has_backlog(); }, [](WaitReport& /*report*/) {});
+    part(comm.whole(), [&](const Comm& other) { return &other == &comm; });
+    let_messages_leave();
   }
   comm_free(handle);
 }

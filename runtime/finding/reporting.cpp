@@ -80,7 +80,6 @@ void end_job(int exit_code, Finding finding) {
   } else {
     print_alone(finding);
   }
-  spare_valgrind();
   _exit(exit_code);
 }
 

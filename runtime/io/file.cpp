@@ -5,6 +5,7 @@
 #include <bit>
 #include <charconv>
 
+#include "collective/sharing.hpp"
 #include "construct/calls.hpp"
 #include "io/agreement.hpp"
 
@@ -66,10 +67,6 @@ mode_t permissions_in(const Hints& hints) {
   return permissions;
 }
 
-SharedBlock::Place reserve_file_state(Comm& comm) {
-  return by_first_rank(comm, [] { return SharedBlock::reserve(sizeof(SharedFileState)); });
-}
-
 /// Collective: rank 0 changes the file or its state, while no rank is in another call on it.
 void change_once(File& file, Count value, const char* name, const std::function<void()>& change) {
   check_same(*file.comm, value, name);
@@ -105,7 +102,7 @@ File::File(Ref<Comm> private_comm, std::string its_path, int its_mode)
       path(std::move(its_path)),
       mode(its_mode),
       hints{{"collective_buffering", "true"}},
-      block_(reserve_file_state(*comm), sizeof(SharedFileState), comm->size()) {
+      block_(share_block(*comm, sizeof(SharedFileState))) {
   name = text("'", path, "'");
   comm->name = name;
   errhandler = default_file_scope().errhandler;

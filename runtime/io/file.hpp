@@ -36,7 +36,7 @@ class File : public Scope {
   File(Ref<Comm> private_comm, std::string its_path, int its_mode);
 
   [[nodiscard]] SharedFileState& shared() const {
-    return *reinterpret_cast<SharedFileState*>(block_.data());
+    return *reinterpret_cast<SharedFileState*>(block_->data());
   }
 
   void check_writable() const;
@@ -60,7 +60,7 @@ class File : public Scope {
   Ref<Request> split;
 
  private:
-  SharedBlock block_;
+  std::unique_ptr<SharedBlock> block_;
 };
 
 Ref<File> file_open(Comm& comm, const std::string& name, int mode, const Info* info);

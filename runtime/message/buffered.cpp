@@ -4,6 +4,7 @@
 
 #include "message/progress.hpp"
 #include "message/send.hpp"
+#include "message/unattended.hpp"
 
 namespace minimpi {
 namespace {
@@ -47,6 +48,8 @@ class Delivery final : public Request {
         send_(make<Send>(copy_.buffer(), peer)) {}
 
   static Count share_of(const Buffer& buffer) { return buffer.bytes() + MPI_BSEND_OVERHEAD; }
+
+  void explain(WaitReport& report) const override { send_->explain(report); }
 
  private:
   void begin() override {
@@ -138,6 +141,9 @@ void send_buffered(const Buffer& buffer, const Peer& peer, const Origin& origin)
   }
   const Ref<SendBuffer> pool = &buffer_for(*peer.comm);
   const Count share = Delivery::share_of(buffer);
+  // Messages that a receiver holds back are no reason to fail, as every hold gives way.
+  wait_until([&] { return pool->has_room(share) || !transport->outbox.held_until(); },
+             [](WaitReport& /*report*/) {});
   if (!poll([&] { return pool->has_room(share); })) {
     fail(MPI_ERR_BUFFER, "the message needs ", share, " bytes with MPI_BSEND_OVERHEAD, but ",
          pool->size - pool->used, " of the attached buffer's ", pool->size, " are free");
@@ -145,6 +151,7 @@ void send_buffered(const Buffer& buffer, const Peer& peer, const Origin& origin)
   const Ref<Delivery> delivery = make<Delivery>(*pool, buffer, peer);
   delivery->origin = origin;
   delivery->start();
+  leave_unattended(*delivery);
 }
 
 Ref<Request> make_buffered_send(const Buffer& buffer, const Peer& peer) {

@@ -18,6 +18,8 @@ class Exchange final : public Request, public Pooled<Exchange> {
     receive_->is_awaited = true;
   }
 
+  [[nodiscard]] bool is_arriving() const override { return receive_->is_arriving(); }
+
   void explain(WaitReport& report) const override {
     for (const Request* part : std::initializer_list<Request*>{send_.get(), receive_.get()}) {
       if (part->is_pending()) {

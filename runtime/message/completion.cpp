@@ -6,6 +6,7 @@
 
 #include "message/progress.hpp"
 #include "message/send.hpp"
+#include "message/unattended.hpp"
 #include "objects/error_codes.hpp"
 
 namespace minimpi {
@@ -349,6 +350,7 @@ void request_free(MPI_Request& handle) {
     notify(&Observer::on_abandon, *request);
   }
   request->error.reset();
+  leave_unattended(*request);
   request->on_free();
   free_handle<Request>(handle);
   request->raise_error();

@@ -35,6 +35,7 @@ struct Envelope {
   bool operator==(const Envelope&) const = default;
 };
 
+static_assert(context_variants << context_bits == Context{1} << (64 - Envelope::source_bits));
 static_assert(static_cast<std::uint16_t>(MPI_ANY_SOURCE) == Envelope::any_source);
 
 }  // namespace minimpi

@@ -3,6 +3,7 @@ runtime_sources += files(
   'calls.cpp',
   'completion.cpp',
   'generalized.cpp',
+  'holds.cpp',
   'matching.cpp',
   'outbox.cpp',
   'partitioned.cpp',
@@ -15,5 +16,6 @@ runtime_sources += files(
   'status.cpp',
   'transfer.cpp',
   'transport.cpp',
+  'unattended.cpp',
   'wait_report.cpp',
 )

@@ -18,7 +18,7 @@ Claim claim_or_ask(ProcessIndex process, std::uint64_t slots) {
   if (const Claim claim(mailbox, slots); claim) {
     return claim;
   }
-  ask_for_room(mailbox, job.process);
+  ask_for_room(mailbox);
   return {mailbox, slots};
 }
 
@@ -33,16 +33,10 @@ void load(Outgoing& outgoing, Count bytes, std::byte* room) {
 
 }  // namespace
 
-Outbox::Outbox() {
-  for (std::size_t size = 0; size < cells_.size(); ++size) {
-    cells_[size] = CellCache(job.header->pools[size], cell_classes[size]);
-  }
-}
-
 bool Outbox::try_send_in_cell(ProcessIndex process, const Envelope& envelope, const Buffer& buffer,
                               Site site) {
   const Count bytes = buffer.bytes();
-  if (bytes > large_cell || backlog_.contains(process)) {
+  if (bytes > large_cell || backlog_.contains(process) || Holds::are_any()) {
     return false;
   }
   const Claim claim(job.mailbox_of(process), slots_for(bytes));
@@ -75,6 +69,7 @@ void Outbox::post_words(ProcessIndex process, PacketKind kind, std::string words
 
 bool Outbox::flush() {
   const std::uint64_t before = packets_emitted_;
+  is_held_ = false;
   for (auto entry = backlog_.begin(); entry != backlog_.end();) {
     auto& [process, queue] = *entry;
     while (!queue.empty() && emit(process, queue.front())) {
@@ -86,24 +81,29 @@ bool Outbox::flush() {
 }
 
 Belt& Outbox::belt_of(ProcessIndex process) {
-  Belt& belt = job.header->belts[number_of(process)];
-  if (!has_used_belt_[number_of(process)]) {
-    has_used_belt_[number_of(process)] = true;
+  Belt*& belt = entry_for(belts_, process);
+  if (belt == nullptr) {
+    belt = job.home(job.home_number(process)).belt;
     // One call costs a fraction of a fault for each page. Before Linux 5.14 it does nothing.
-    madvise(&belt, sizeof belt, MADV_POPULATE_READ);
+    madvise(belt, sizeof *belt, MADV_POPULATE_READ);
   }
-  return belt;
+  return *belt;
 }
 
 bool Outbox::emit(ProcessIndex process, Outgoing& outgoing) {
   Packet& packet = outgoing.packet;
+  if (packet.kind == PacketKind::eager && Holds::are_any() && !outgoing.is_let_go) {
+    outgoing.is_let_go = !holds_.keeps(process, waiting_cost(packet));
+    if (!outgoing.is_let_go) {
+      is_held_ = true;
+      return false;
+    }
+  }
   do {
     const bool is_on_belt = packet.kind == PacketKind::piece;
     const Count piece = std::min(outgoing.end - outgoing.first,
                                  is_on_belt ? Count{Belt::longest_piece} : large_cell);
-    const Claim claim = claim_or_ask(process, is_on_belt          ? Belt::slots_for(piece)
-                                              : packet.has_cell() ? slots_for(piece)
-                                                                  : 1);
+    const Claim claim = claim_or_ask(process, packet.slots(piece));
     if (!claim) {
       return false;
     }

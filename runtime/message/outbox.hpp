@@ -3,13 +3,13 @@
 #pragma once
 
 #include <array>
-#include <bitset>
 #include <deque>
 #include <map>
 #include <utility>
 
 #include "base/copy.hpp"
 #include "datatype/buffer.hpp"
+#include "message/holds.hpp"
 #include "message/packet.hpp"
 #include "segment/inbox.hpp"
 #include "segment/job.hpp"
@@ -26,18 +26,19 @@ struct Outgoing {
   Count end = 0;
   /// What an annotation or a remark carries.
   std::string words = {};
+  /// Whether a hold has let it pass, so that it waits only for room in the inbox.
+  bool is_let_go = false;
 };
 
 class Outbox {
  public:
-  Outbox();
-
   /// The short way, for a whole message in one packet. False if it has to take the long one.
   [[gnu::always_inline]] bool try_send(ProcessIndex process, const Envelope& envelope,
                                        const Buffer& buffer, Site site) {
     const Count bytes = buffer.bytes();
     const std::byte* data = buffer.dense();
-    if (bytes > tiny_limit || (data == nullptr && bytes > 0) || !backlog_.empty()) {
+    if (bytes > tiny_limit || (data == nullptr && bytes > 0) || !backlog_.empty() ||
+        Holds::are_any()) {
       return try_send_in_cell(process, envelope, buffer, site);
     }
     const Claim claim(job.mailbox_of(process), 1);
@@ -60,6 +61,13 @@ class Outbox {
   [[nodiscard]] bool has_backlog() const { return !backlog_.empty(); }
   /// Whether anything left.
   bool flush();
+  /// Set if the last flush left a message because its receiver holds it back: when to try again.
+  [[nodiscard]] std::optional<Clock::time_point> held_until() const {
+    return is_held_ ? std::optional(holds_.next_look()) : std::nullopt;
+  }
+  void leave_spare_cells(Handover& handover) const {
+    handover.spares = {cells_[0].spare(), cells_[1].spare()};
+  }
 
   CellCache& cells_for(Count bytes) { return cells_[cell_class_for(bytes)]; }
 
@@ -90,8 +98,11 @@ class Outbox {
   bool emit(ProcessIndex process, Outgoing& outgoing);
 
   std::map<ProcessIndex, std::deque<Outgoing>> backlog_;
-  std::array<CellCache, cell_classes.size()> cells_;
-  std::bitset<max_processes> has_used_belt_;
+  std::array<CellCache, cell_classes.size()> cells_{CellCache(0), CellCache(1)};
+  /// By home; null until the first use.
+  std::vector<Belt*> belts_;
+  Holds holds_;
+  bool is_held_ = false;
   std::uint64_t packets_emitted_ = 0;
   /// Where the next message lands if it goes to the same process, and nobody else sends there.
   std::uintptr_t streak_end_ = 0;

@@ -96,7 +96,20 @@ struct Packet {
   [[nodiscard]] bool has_cell() const {
     return kind == PacketKind::eager || kind == PacketKind::data || kind >= PacketKind::annotation;
   }
+  /// How many slots it claims, if it carries that many bytes.
+  [[nodiscard]] std::uint64_t slots(Count carried) const {
+    if (kind == PacketKind::piece) {
+      return Belt::slots_for(carried);
+    }
+    return has_cell() ? cell_classes[cell_class_for(carried)].slots : 1;
+  }
 };
+
+/// About what a message takes in its receiver's memory while it waits for its receive.
+inline Count waiting_cost(const Packet& first) {
+  constexpr Count bookkeeping = 192;
+  return bookkeeping + (first.kind == PacketKind::eager ? first.details.bytes : 0);
+}
 
 static_assert(sizeof(Packet) == sizeof(Slot::packet));
 

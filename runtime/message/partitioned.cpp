@@ -1,39 +1,55 @@
 #include "message/partitioned.hpp"
 
-#include <map>
-
 #include "message/progress.hpp"
 #include "message/send.hpp"
 
 namespace minimpi {
 namespace {
 
-/// How often each direction, rank and tag was used on a communicator.
-class PairingCounts : public Object {
- public:
-  std::map<std::tuple<bool, int, int>, Context> counts;
-};
-
 /// Sends and receives pair up in the order in which they were made, not started. So each pair gets
-/// a context of its own, by its number in the bits above the communicator's.
-Peer paired(Peer peer, bool is_send) {
-  constexpr Context pairs = Context{1} << (64 - Envelope::source_bits - context_bits);
-  Ref<Object>& kept = peer.comm->partition_counts;
-  if (!kept) {
-    kept = make<PairingCounts>();
+/// a context of its own: the sender takes one, and announces it in a message that the receiver has
+/// expected since it was made.
+class Announcement final : public Request {
+ public:
+  Announcement(Transfer& transfer, bool is_send)
+      : Request(transfer.scope()), transfer_(&transfer), context_(is_send ? take_contexts() : 0) {
+    Peer peer = transfer.peer();
+    peer.context = variant_of(peer.comm->context(Channel::internal), 1);
+    const Buffer words = Buffer::of_bytes(&context_, sizeof context_);
+    message_ = is_send ? Ref<Request>(make<Send>(words, peer)) : make<Receive>(words, peer);
   }
-  Context& count = static_cast<PairingCounts&>(*kept).counts[{is_send, peer.rank, peer.tag}];
-  peer.context = peer.comm->context(Channel::partitions) | (count++ % pairs) << context_bits;
-  return peer;
-}
+
+  void explain(WaitReport& report) const override { report.needs(transfer_->peer().process()); }
+
+  /// If set, it is resumed once the transfer has its context.
+  Request* waiting = nullptr;
+
+ private:
+  void begin() override { message_->start_within(*this); }
+
+  void on_part_finished(Request& /*part*/) override {
+    transfer_->set_context(context_ + static_cast<Context>(Channel::partitions));
+    if (waiting != nullptr) {
+      transport->resume_later(*waiting);
+    }
+    finish();
+  }
+
+  Ref<Transfer> transfer_;
+  Context context_;
+  Ref<Request> message_;
+};
 
 class Partitioned final : public Request {
  public:
   Partitioned(Ref<Transfer> transfer, int partitions, bool is_send)
       : Request(transfer->scope()),
         transfer_(std::move(transfer)),
+        announcement_(make<Announcement>(*transfer_, is_send)),
         partitions_(partitions),
-        is_send_(is_send) {}
+        is_send_(is_send) {
+    announcement_->start();
+  }
 
   static Partitioned& of(Request& request, bool is_send) {
     auto* found = dynamic_cast<Partitioned*>(&request);
@@ -61,10 +77,19 @@ class Partitioned final : public Request {
     }
     is_ready_[partition] = true;
     if (--unready_ == 0) {
+      resume();
+    }
+  }
+
+  void resume() override {
+    if (announcement_->is_pending()) {
+      announcement_->waiting = this;
+    } else {
       transfer_->start_within(*this);
     }
   }
 
+  [[nodiscard]] bool is_arriving() const override { return transfer_->is_arriving(); }
   [[nodiscard]] ShownArguments shown_arguments() const override {
     return transfer_->shown_arguments();
   }
@@ -73,6 +98,8 @@ class Partitioned final : public Request {
     if (unready_ > 0) {
       report.hint(sentence(named_rank(job.process), " has not called MPI_Pready for ",
                            counted(unready_, "partition")));
+    } else if (announcement_->is_pending()) {
+      announcement_->explain(report);
     } else {
       transfer_->explain(report);
     }
@@ -87,7 +114,7 @@ class Partitioned final : public Request {
     unready_ = is_send_ ? partitions_ : 0;
     is_ready_.assign(unready_, false);
     if (unready_ == 0) {
-      transfer_->start_within(*this);
+      resume();
     }
   }
 
@@ -98,6 +125,7 @@ class Partitioned final : public Request {
   }
 
   Ref<Transfer> transfer_;
+  Ref<Announcement> announcement_;
   int partitions_;
   bool is_send_;
   int unready_ = 0;
@@ -116,8 +144,8 @@ Buffer whole_buffer(const void* address, int partitions, Count count, const Data
 Ref<Request> psend_init(const void* address, int partitions, Count count, Datatype& type, int dest,
                         int tag, Comm& comm, const Info* /*info*/) {
   const Buffer buffer = whole_buffer(address, partitions, count, type);
-  return persistent(make<Partitioned>(make<Send>(buffer, paired(Peer::to(dest, tag, comm), true)),
-                                      partitions, true));
+  return persistent(
+      make<Partitioned>(make<Send>(buffer, Peer::to(dest, tag, comm)), partitions, true));
 }
 
 Ref<Request> precv_init(void* address, int partitions, Count count, Datatype& type, int source,
@@ -127,8 +155,8 @@ Ref<Request> precv_init(void* address, int partitions, Count count, Datatype& ty
     comm.checked_peer(source, "source");
   }
   // Checked as a destination is, since wildcards are not allowed.
-  return persistent(make<Partitioned>(
-      make<Receive>(buffer, paired(Peer::to(source, tag, comm), false)), partitions, false));
+  return persistent(
+      make<Partitioned>(make<Receive>(buffer, Peer::to(source, tag, comm)), partitions, false));
 }
 
 void pready(int partition, Request& request) {

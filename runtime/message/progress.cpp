@@ -67,6 +67,12 @@ void sleep_until_rung(Sleep& sleep, const Explanation& explain) {
   sleep.until_rung(std::nullopt);
 }
 
+/// Only its owner writes the count, so that needs no atomic step.
+void count_vain_poll() {
+  std::atomic<std::uint32_t>& count = job.mailbox->vain_polls;
+  count.store(count.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
+}
+
 }  // namespace
 
 void sleep_unless(const Condition& is_done, const Explanation& explain) {
@@ -83,6 +89,11 @@ void sleep_unless(const Condition& is_done, const Explanation& explain) {
     sched_yield();  // A sender was interrupted in the middle of a packet.
     return;
   }
+  if (const auto held_until = transport->outbox.held_until()) {
+    count_vain_poll();
+    sleep.until_rung(std::max(*held_until - Clock::now(), Clock::duration{}));
+    return;
+  }
   if (is_observed()) {
     notify(&Observer::on_sleep);
   }
@@ -93,6 +104,7 @@ void sleep_unless(const Condition& is_done, const Explanation& explain) {
 }
 
 void give_way() {
+  count_vain_poll();
   const PollPace pace = policy.runs_beside_others ? note_vain_poll() : PollPace::unknown;
   if (pace == PollPace::working && is_crowded()) {
     yield_core();  // What it polls for may need this core.

@@ -70,6 +70,7 @@ class Receive final : public Transfer, public Queued, public Pooled<Receive> {
   void store(Count first, const ArrivedData& piece);
   void account(Count bytes);
 
+  [[nodiscard]] bool is_arriving() const override { return is_pending() && !is_linked(); }
   void cancel() override;
   [[nodiscard]] ShownArguments shown_arguments() const override { return arguments_with("source"); }
   void explain(WaitReport& report) const override { peer().explain_awaited(report); }

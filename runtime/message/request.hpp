@@ -65,6 +65,8 @@ class Request : public Object {
     }
   }
 
+  /// Whether it is a receive that has been matched, and waits only for the data.
+  [[nodiscard]] virtual bool is_arriving() const { return false; }
   /// By default a request just goes on to complete.
   virtual void cancel() {}
   /// For a complete request: fills in the program's status.

@@ -58,6 +58,8 @@ class Transfer : public Request {
 
   [[nodiscard]] const Buffer& buffer() const { return buffer_; }
   [[nodiscard]] const Peer& peer() const { return peer_; }
+  /// For one whose context is agreed on after it was made.
+  void set_context(Context context) { peer_.context = context; }
 
  protected:
   [[nodiscard]] ShownArguments arguments_with(const char* rank_name) const;

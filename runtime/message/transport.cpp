@@ -1,12 +1,35 @@
 #include "message/transport.hpp"
 
+#include <sched.h>
+
 #include "message/observer.hpp"
 #include "message/send.hpp"
 #include "segment/waiter.hpp"
 
 namespace minimpi {
 
-Transport::Transport() : inbox_(job.mailboxes, job.process), arrivals_(job.header->capacity) {}
+Transport::Transport() {
+  drop_stale_packets();
+}
+
+void Transport::drop_stale_packets() {
+  while (inbox_.position() < job.mailbox->handover.stale_until) {
+    if (const auto* packet = reinterpret_cast<const Packet*>(inbox_.front())) {
+      if (packet->has_cell()) {
+        outbox.cells_for(packet->details.carried).keep(packet->details.cell);
+      }
+      inbox_.pop(packet->slots(packet->details.carried));
+    } else {
+      sched_yield();  // Its sender is in the middle of it.
+    }
+  }
+}
+
+void Transport::prepare_handover() {
+  holder_.release_all();
+  job.mailbox->handover.inbox_position = inbox_.position();
+  outbox.leave_spare_cells(job.mailbox->handover);
+}
 
 bool Transport::do_chores() {
   if (resumable_.empty()) {
@@ -53,12 +76,26 @@ inline Receive* Transport::match(const Packet& packet) {
 }
 
 Message& Transport::keep(const Packet& packet) {
-  Message& message = *make<Message>(packet).detach();
+  Ref<Message> made = make<Message>(packet);
+  Message& message = *made;
   if (is_observed()) {
     message.annotation = std::exchange(annotations_[packet.sender], "");
   }
-  messages.push(message);
+  if (packet.kind == PacketKind::offer) {
+    offers_[{packet.sender, packet.details.send}] = &message;
+  }
+  holder_.add(packet.sender, waiting_cost(packet));
+  messages.push(*made.detach());
   return message;
+}
+
+void Transport::remove_waiting(Message& message) {
+  const Packet& packet = message.packet;
+  messages.erase(message);
+  if (packet.kind == PacketKind::offer) {
+    offers_.erase({packet.sender, packet.details.send});
+  }
+  holder_.remove(packet.sender, waiting_cost(packet));
 }
 
 void Transport::handle(const Packet& packet) {
@@ -111,7 +148,7 @@ void Transport::handle_cell(const Packet& packet) {
     inbox_.look_ahead(cell_classes[1].slots);
   }
 
-  Arrival& arrival = arrivals_[number_of(packet.sender)];
+  Arrival& arrival = entry_for(arrivals_, packet.sender);
   const bool is_first = packet.kind == PacketKind::eager;
   if (is_first) {
     arrival.receive = match(packet);
@@ -137,23 +174,15 @@ void Transport::handle_cell(const Packet& packet) {
 void Transport::handle_piece(const Packet& packet) {
   const Count bytes = packet.details.carried;
   inbox_.look_ahead(Belt::slots_for(bytes));
-  packet.receive->store(
-      packet.first, {job.header->belts[number_of(job.process)].at(inbox_.position()), bytes, true});
+  packet.receive->store(packet.first, {belt_->at(inbox_.position()), bytes, true});
   inbox_.pop(Belt::slots_for(bytes));
 }
 
 void Transport::retract(const Packet& packet) {
-  Message* offered = nullptr;
-  messages.for_each([&](Queued& entry) {
-    const Packet& offer = static_cast<Message&>(entry).packet;
-    if (offer.kind == PacketKind::offer && offer.sender == packet.sender &&
-        offer.details.send == packet.details.send) {
-      offered = &static_cast<Message&>(entry);
-    }
-  });
-  if (offered != nullptr) {
-    messages.erase(*offered);
-    intrusive_ptr_release(offered);
+  if (const auto offer = offers_.find({packet.sender, packet.details.send});
+      offer != offers_.end()) {
+    const Ref<Message> offered(offer->second, false);  // The queue's reference.
+    remove_waiting(*offered);
     Packet answer = packet;
     answer.kind = PacketKind::retracted;
     outbox.post(packet.sender, {answer});

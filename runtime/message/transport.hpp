@@ -43,15 +43,18 @@ class Transport {
   Ref<Message> take_waiting(const Envelope& sought) {
     auto* message = static_cast<Message*>(messages.find(sought));
     if (message != nullptr) {
-      messages.erase(*message);
+      remove_waiting(*message);
     }
     return {message, false};  // The queue's reference.
   }
 
   /// The rest of the eager message that is coming from `sender` goes to `receive`.
   void divert_arrival(ProcessIndex sender, Receive& receive) {
-    arrivals_[number_of(sender)].receive = &receive;
+    entry_for(arrivals_, sender).receive = &receive;
   }
+
+  /// For when MPI stops: leaves the inbox and the cells fit for another process to take over.
+  void prepare_handover();
 
   Outbox outbox;
   MatchQueue receives{MatchQueue::Of::receives};
@@ -71,10 +74,17 @@ class Transport {
   /// The receive for the message that `packet` begins, or null.
   Receive* match(const Packet& packet);
   Message& keep(const Packet& packet);
+  void remove_waiting(Message& message);
+  void drop_stale_packets();
   void retract(const Packet& packet);
 
-  Inbox inbox_;
+  Inbox inbox_{*job.mailbox};
+  Belt* belt_ = job.home(job.home_number(job.process)).belt;
+  Holder holder_;
+  /// The waiting messages that their senders may still retract.
+  std::map<std::pair<ProcessIndex, const Send*>, Message*> offers_;
   std::deque<Ref<Request>> resumable_;
+  /// By the sender's home.
   std::vector<Arrival> arrivals_;
   /// By sender, until its message comes.
   std::map<ProcessIndex, std::string> annotations_;

@@ -1,6 +1,10 @@
 #include "objects/attributes.hpp"
 
 #include <algorithm>
+#include <boost/multi_index/hashed_index.hpp>
+#include <boost/multi_index/key.hpp>
+#include <boost/multi_index/sequenced_index.hpp>
+#include <boost/multi_index_container.hpp>
 #include <climits>
 #include <unordered_map>
 #include <vector>
@@ -16,7 +20,12 @@ struct Attribute {
   void* value;
 };
 
-using AttributeList = std::vector<Attribute>;
+namespace multi = boost::multi_index;
+
+/// In the order in which they were set, and by key.
+using AttributeList = multi::multi_index_container<
+    Attribute,
+    multi::indexed_by<multi::sequenced<>, multi::hashed_unique<multi::key<&Attribute::keyval>>>>;
 
 /// Few objects have attributes, so they are kept here and not in each object.
 std::unordered_map<const Object*, AttributeList>& lists() {
@@ -25,22 +34,31 @@ std::unordered_map<const Object*, AttributeList>& lists() {
 }
 
 /// A copy, since callbacks may change the list.
-AttributeList list_of(const Object* object) {
+std::vector<Attribute> list_of(const Object* object) {
   const auto found = lists().find(object);
-  return found != lists().end() ? found->second : AttributeList{};
+  if (found == lists().end()) {
+    return {};
+  }
+  return {found->second.begin(), found->second.end()};
 }
 
-Attribute* find_attribute(const Object* object, int keyval) {
+const Attribute* find_attribute(const Object* object, int keyval) {
   const auto list = lists().find(object);
   if (list == lists().end()) {
     return nullptr;
   }
-  const auto found = std::ranges::find(list->second, keyval, &Attribute::keyval);
-  return found != list->second.end() ? &*found : nullptr;
+  const auto& by_key = list->second.get<1>();
+  const auto found = by_key.find(keyval);
+  return found != by_key.end() ? &*found : nullptr;
 }
 
 void add(const Object* object, Keyval& keyval, void* value) {
-  lists()[object].push_back({publish<int>(&keyval), value});
+  AttributeList& list = lists()[object];
+  // A delete callback may have set the key again.
+  if (list.get<1>().erase(keyval.handle()) == 0) {
+    publish<int>(&keyval);
+  }
+  list.push_back({keyval.handle(), value});
 }
 
 bool is_predefined_key(int keyval, Kind kind) {
@@ -127,7 +145,7 @@ void Attributes::erase(int keyval) const {
         "delete");
   }
   AttributeList& list = lists()[object_];
-  if (std::erase_if(list, [&](const Attribute& each) { return each.keyval == keyval; }) > 0) {
+  if (list.get<1>().erase(keyval) > 0) {
     handles.retire(*key);
   }
   if (list.empty()) {

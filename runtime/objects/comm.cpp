@@ -7,15 +7,13 @@
 namespace minimpi {
 namespace {
 
-Hints default_hints() {
-  return {
-      {"mpi_assert_no_any_tag", "false"},
-      {"mpi_assert_no_any_source", "false"},
-      {"mpi_assert_exact_length", "false"},
-      {"mpi_assert_allow_overtaking", "false"},
-      {"mpi_assert_strict_persistent_collective_ordering", "false"},
-  };
-}
+constexpr std::array assertions{
+    "mpi_assert_no_any_tag",
+    "mpi_assert_no_any_source",
+    "mpi_assert_exact_length",
+    "mpi_assert_allow_overtaking",
+    "mpi_assert_strict_persistent_collective_ordering",
+};
 
 void define_comm(MPI_Comm handle, const char* name, std::vector<ProcessIndex> processes,
                  FixedContext context) {
@@ -88,7 +86,7 @@ void define_world() {
 }
 
 Comm* find_comm(Context context) {
-  context -= context % channel_count;
+  context = without_variant(context) - context % channel_count;
   if (context < context_of(FixedContext::bootstrap)) {
     return find<Comm>(context == context_of(FixedContext::world) ? MPI_COMM_WORLD : MPI_COMM_SELF);
   }
@@ -131,19 +129,20 @@ Ref<Group> comm_remote_group(Comm& comm) {
 }
 
 void comm_set_info(Comm& comm, const Info* info) {
-  for (const auto& [key, value] : hints_of(info).entries()) {
-    if (default_hints().find(key) != nullptr && (value == "true" || value == "false")) {
-      comm.hints.set(key, value);
+  for (const char* key : assertions) {
+    const std::string* value = hints_of(info).find(key);
+    if (value != nullptr && (*value == "true" || *value == "false")) {
+      comm.hints.set(key, *value);
     }
   }
 }
 
 Ref<Info> comm_get_info(const Comm& comm) {
-  Ref<Info> info = make<Info>(default_hints());
-  info->hints.set("mpi_memory_alloc_kinds", memory_kinds);
-  for (const auto& [key, value] : comm.hints.entries()) {
-    info->hints.set(key, value);
+  Ref<Info> info = make<Info>();
+  for (const char* key : assertions) {
+    info->hints.set(key, comm.hints.says(key) ? "true" : "false");
   }
+  info->hints.set("mpi_memory_alloc_kinds", memory_kinds);
   return info;
 }
 

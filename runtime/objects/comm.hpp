@@ -27,7 +27,17 @@ enum class Channel : std::uint8_t {
 constexpr Context channel_count = 4;
 /// An intercommunicator needs a second set for whole().
 constexpr Context contexts_per_comm = 2 * channel_count;
+/// Above these bits, an envelope has room to tell apart variants of one context.
 constexpr int context_bits = 36;
+constexpr Context context_variants = 1 << 12;
+
+constexpr Context variant_of(Context context, Context variant) {
+  return context | variant << context_bits;
+}
+
+constexpr Context without_variant(Context context) {
+  return context % (Context{1} << context_bits);
+}
 
 /// Those that exist without being agreed on.
 enum class FixedContext : std::uint8_t { world, self, bootstrap, finalize, count };
@@ -86,10 +96,10 @@ class Comm : public Scope {
 
   // The rest belongs to the folders above.
   std::uint32_t collectives_started = 0;
+  std::uint32_t persistent_collectives_made = 0;
   /// The latest collectives, by their number, for the report of a mismatch.
   std::array<Origin, 4> recent_collectives;
   Ref<Object> board;
-  Ref<Object> partition_counts;
 
  private:
   Ref<Group> group_;

@@ -1,6 +1,7 @@
 #include "objects/errhandler.hpp"
 
 #include "base/call.hpp"
+#include "base/reserve.hpp"
 #include "finding/reporting.hpp"
 #include "objects/error_codes.hpp"
 #include "segment/job.hpp"
@@ -46,6 +47,7 @@ Scope& default_file_scope() {
 }
 
 void end_with_error(int code, const Sentence& detail) {
+  spend_reserve();
   join_job();  // Even before MPI_Init, the launcher can say which rank and line this is.
   const ShownCall call = show_call(Call::current());
   const int exit_code = code > 0 && code <= MPI_ERR_ABI ? code : 1;

@@ -59,13 +59,15 @@ Group::Group(std::vector<ProcessIndex> processes, Ref<Scope> session)
 }
 
 std::vector<int> Group::ranks_of(std::span<const ProcessIndex> processes) const {
-  std::vector<int> rank_of_process(job.header->capacity, MPI_UNDEFINED);
+  const int indices = processes_.empty() ? 0 : number_of(std::ranges::max(processes_)) + 1;
+  std::vector<int> rank_of_process(indices, MPI_UNDEFINED);
   for (int rank = 0; rank < size(); ++rank) {
     rank_of_process[number_of(processes_[rank])] = rank;
   }
   std::vector<int> ranks(processes.size());
-  std::ranges::transform(processes, ranks.begin(),
-                         [&](ProcessIndex process) { return rank_of_process[number_of(process)]; });
+  std::ranges::transform(processes, ranks.begin(), [&](ProcessIndex process) {
+    return number_of(process) < indices ? rank_of_process[number_of(process)] : MPI_UNDEFINED;
+  });
   return ranks;
 }
 

@@ -21,37 +21,6 @@ const std::string* value_of(MPI_Info info, const std::string& key) {
 
 }  // namespace
 
-const std::string* Hints::find(std::string_view key) const {
-  const auto found = std::ranges::find(entries_, key, &Entry::first);
-  return found != entries_.end() ? &found->second : nullptr;
-}
-
-bool Hints::says(std::string_view key) const {
-  const std::string* value = find(key);
-  return value != nullptr && *value == "true";
-}
-
-void Hints::set(const std::string& key, const std::string& value) {
-  const auto found = std::ranges::find(entries_, key, &Entry::first);
-  if (found != entries_.end()) {
-    found->second = value;
-  } else {
-    entries_.emplace_back(key, value);
-  }
-}
-
-bool Hints::erase(std::string_view key) {
-  return std::erase_if(entries_, [&](const Entry& entry) { return entry.first == key; }) > 0;
-}
-
-void Hints::update(const Hints& given) {
-  for (auto& [key, value] : entries_) {
-    if (const std::string* found = given.find(key)) {
-      value = *found;
-    }
-  }
-}
-
 const Hints& hints_of(const Info* info) {
   static const Hints none;
   return info != nullptr ? info->hints : none;
@@ -117,16 +86,15 @@ std::tuple<std::optional<int>, bool> info_get_valuelen(MPI_Info info, const std:
 }
 
 int info_get_nkeys(MPI_Info info) {
-  return static_cast<int>(lookup<Info>(info).hints.entries().size());
+  return lookup<Info>(info).hints.size();
 }
 
 std::string info_get_nthkey(MPI_Info info, int n) {
-  const auto& entries = lookup<Info>(info).hints.entries();
-  if (n < 0 || n >= std::ssize(entries)) {
-    fail(MPI_ERR_ARG, "n is ", n, ", but the info object has ",
-         counted(std::ssize(entries), "key"));
+  const Hints& hints = lookup<Info>(info).hints;
+  if (n < 0 || n >= hints.size()) {
+    fail(MPI_ERR_ARG, "n is ", n, ", but the info object has ", counted(hints.size(), "key"));
   }
-  return entries[n].first;
+  return hints.key_at(n);
 }
 
 void copy_out(const std::string& value, char* out, int& room) {

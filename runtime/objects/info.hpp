@@ -5,34 +5,12 @@
 #include <string>
 #include <tuple>
 #include <utility>
-#include <vector>
 
 #include "base/counts.hpp"
 #include "base/object.hpp"
+#include "objects/hints.hpp"
 
 namespace minimpi {
-
-/// Keys stay in the order in which they were first set.
-class Hints {
- public:
-  using Entry = std::pair<std::string, std::string>;
-
-  Hints() = default;
-  Hints(std::initializer_list<Entry> entries) : entries_(entries) {}
-
-  [[nodiscard]] const std::string* find(std::string_view key) const;
-  /// Whether the key is set to "true".
-  [[nodiscard]] bool says(std::string_view key) const;
-  void set(const std::string& key, const std::string& value);
-  bool erase(std::string_view key);
-  /// Takes from `given` the values of the keys that are here already.
-  void update(const Hints& given);
-
-  [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
-
- private:
-  std::vector<Entry> entries_;
-};
 
 class Info : public Object {
  public:

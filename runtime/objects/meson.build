@@ -4,6 +4,7 @@ runtime_sources += files(
   'errhandler.cpp',
   'error_codes.cpp',
   'group.cpp',
+  'hints.cpp',
   'info.cpp',
   'session.cpp',
   'topology.cpp',

@@ -78,9 +78,6 @@ void on_crash(int number, siginfo_t* cause, void* /*context*/) {
       funlockfile(stdout);
     }
   }
-  if (earlier_actions[When][number].sa_handler == SIG_DFL) {
-    spare_valgrind();
-  }
   // A fault comes again by itself, with its details, once we return.
   if (cause->si_code <= 0) {
     raise(number);

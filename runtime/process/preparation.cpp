@@ -12,6 +12,7 @@
 #include "process/placement.hpp"
 #include "segment/job.hpp"
 #include "segment/segment.hpp"
+#include "segment/shared_block.hpp"
 
 namespace minimpi {
 namespace {
@@ -26,6 +27,14 @@ void tie_to_wrapper() {
   if (std::getenv(job_variable) != nullptr) {
     catch_early_crashes();
     unbuffer_output();
+  }
+}
+
+/// Until MPI is finalized, another library's destructor may still call it. A forked child shares
+/// its parent's blocks without being counted as their user.
+[[gnu::destructor(101)]] void leave_on_exit() {
+  if (job.is_joined() && job.record->phase == Phase::finalized && job.record->pid == getpid()) {
+    SharedBlock::leave_all();
   }
 }
 

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "collective/calls.hpp"
+#include "collective/sharing.hpp"
 #include "construct/calls.hpp"
 #include "objects/attributes.hpp"
 #include "rma/calls.hpp"
@@ -23,22 +24,6 @@ bool is_allocated(int flavor) {
 
 Count address_number(const void* address) {
   return static_cast<Count>(handle_number(address));
-}
-
-/// If the first rank cannot get it, every rank fails.
-SharedBlock::Place reserve_together(Count bytes, Comm& comm) {
-  SharedBlock::Place place = 0;
-  std::string refusal;
-  try {
-    place = comm.rank() == 0 ? SharedBlock::reserve(bytes) : 0;
-  } catch (const Error& error) {
-    refusal = error.what();
-  }
-  place = broadcast_value(place, 0, comm);
-  if (place == 0) {
-    fail(MPI_ERR_NO_MEM, broadcast_items(refusal, 0, comm));
-  }
-  return place;
 }
 
 Ref<Window> make_window(int flavor, void* base, Count size, Count unit, const Info* info,
@@ -104,7 +89,7 @@ void Window::share_memory(const WindowMember& own, const Info* info) {
       total = checked_sum(total, rooms[rank]);
     }
   }
-  block_.emplace(reserve_together(total, *comm), total, comm->size());
+  block_ = share_block(*comm, total);
   notes_ = block_->data() + notes_offset;
 
   std::byte* const zero = is_allocated(flavor) ? block_->data() : nullptr;

@@ -92,7 +92,7 @@ class Window : public Scope {
   void find_reach();
   void define_attributes();
 
-  std::optional<SharedBlock> block_;
+  std::unique_ptr<SharedBlock> block_;
   std::byte* notes_ = nullptr;
   int classic_unit_ = 1;
 };

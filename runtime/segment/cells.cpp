@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "segment/job.hpp"
+
 namespace minimpi {
 namespace {
 
@@ -18,30 +20,43 @@ std::uint64_t with_top(std::uint64_t stack, std::uint32_t link) {
 
 }  // namespace
 
+CellCache::CellCache(std::size_t cell_class)
+    : cell_class_(cell_class),
+      pool_(&job.header->pools[cell_class]),
+      first_cells_(job.home(0).cells[cell_class]),
+      first_count_(job.first_ranks * cells_per_process(cell_classes[cell_class])),
+      stride_(cell_classes[cell_class].stride),
+      spare_(job.mailbox->handover.spares[cell_class]) {}
+
+std::byte* CellCache::data_in_later_home(CellIndex cell) const {
+  const std::size_t in_each = cells_per_process(cell_classes[cell_class_]);
+  return job.home(static_cast<int>(cell / in_each)).cells[cell_class_] + cell % in_each * stride_;
+}
+
 void CellCache::refill() {
   std::uint64_t stack = pool_->returned;
   while (const auto link = static_cast<std::uint32_t>(stack)) {
     // If another process takes this batch first, `below` is noise, but then the exchange fails.
     const auto& batch = *reinterpret_cast<const Batch*>(data(link - 1));
     if (pool_->returned.compare_exchange_weak(stack, with_top(stack, batch.below))) {
-      std::ranges::copy(batch.cells, spare_.begin());
-      count_ = cell_batch;
+      std::ranges::copy(batch.cells, spare_.cells.begin());
+      spare_.count = cell_batch;
       return;
     }
   }
-  spare_[count_++] = pool_->fresh++;
+  spare_.cells[spare_.count++] = pool_->fresh++;
 }
 
 void CellCache::return_batch() {
   // The coldest ones go.
-  auto& batch = *reinterpret_cast<Batch*>(data(spare_[0]));
-  std::copy_n(spare_.begin(), cell_batch, batch.cells.begin());
+  auto& batch = *reinterpret_cast<Batch*>(data(spare_.cells[0]));
+  std::copy_n(spare_.cells.begin(), cell_batch, batch.cells.begin());
   std::uint64_t stack = pool_->returned;
   do {
     batch.below.store(static_cast<std::uint32_t>(stack), std::memory_order_relaxed);
-  } while (!pool_->returned.compare_exchange_weak(stack, with_top(stack, spare_[0] + 1)));
-  std::shift_left(spare_.begin(), spare_.end(), cell_batch);
-  count_ -= cell_batch;
+  } while (!pool_->returned.compare_exchange_weak(stack, with_top(stack, spare_.cells[0] + 1)));
+  std::shift_left(spare_.cells.begin(), spare_.cells.end(), cell_batch);
+  spare_.count -= cell_batch;
 }
 
 }  // namespace minimpi

@@ -1,13 +1,8 @@
 #include "segment/inbox.hpp"
 
-#include <bit>
+#include "segment/job.hpp"
 
 namespace minimpi {
-namespace {
-
-constexpr int word_bits = 64;
-
-}  // namespace
 
 bool Claim::has_room(Mailbox& mailbox, std::uint64_t end) {
   const std::uint64_t consumed = mailbox.consumed.load();
@@ -16,9 +11,8 @@ bool Claim::has_room(Mailbox& mailbox, std::uint64_t end) {
   return end <= consumed + inbox_slots;
 }
 
-void ask_for_room(Mailbox& mailbox, ProcessIndex process) {
-  const int bit = number_of(process);
-  mailbox.wanted_by[bit / word_bits] |= std::uint64_t{1} << (bit % word_bits);
+void ask_for_room(Mailbox& mailbox) {
+  mailbox.wanted_by.insert(job.home_number(job.process));
   mailbox.is_wanted = true;
 }
 
@@ -28,13 +22,7 @@ void Inbox::announce_room() {
   if (!own_->is_wanted || !own_->is_wanted.exchange(false)) {
     return;
   }
-  int first = 0;
-  for (auto& word : own_->wanted_by) {
-    for (std::uint64_t bits = word != 0 ? word.exchange(0) : 0; bits != 0; bits &= bits - 1) {
-      ring(mailboxes_[first + std::countr_zero(bits)].bell);
-    }
-    first += word_bits;
-  }
+  own_->wanted_by.take_each([](int home) { ring(job.home(home).mailbox->bell); });
 }
 
 }  // namespace minimpi

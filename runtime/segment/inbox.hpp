@@ -58,15 +58,14 @@ class Claim {
   std::uint64_t position_;
 };
 
-/// Asks for `process` to be woken when the inbox has room. Try to claim once more afterwards.
-void ask_for_room(Mailbox& mailbox, ProcessIndex process);
+/// Asks for this process to be woken when the inbox has room. Try to claim once more afterwards.
+void ask_for_room(Mailbox& mailbox);
 
 /// The owner's end.
 class Inbox {
  public:
-  Inbox() = default;
-  Inbox(Mailbox* mailboxes, ProcessIndex owner)
-      : mailboxes_(mailboxes), own_(&mailboxes[number_of(owner)]) {}
+  explicit Inbox(Mailbox& mailbox)
+      : own_(&mailbox), position_(mailbox.handover.inbox_position), announced_(mailbox.consumed) {}
 
   /// The oldest packet, or null.
   [[nodiscard]] const std::byte* front() const {
@@ -105,10 +104,9 @@ class Inbox {
 
   void announce_room();
 
-  Mailbox* mailboxes_ = nullptr;
-  Mailbox* own_ = nullptr;
-  std::uint64_t position_ = 0;
-  std::uint64_t announced_ = 0;
+  Mailbox* own_;
+  std::uint64_t position_;
+  std::uint64_t announced_;
 };
 
 }  // namespace minimpi

@@ -39,7 +39,8 @@ int open_segment(pid_t launcher, int descriptor) {
 
 void settle_in(std::unique_ptr<Segment> segment, ProcessIndex process) {
   job.header = &segment->header();
-  job.mailboxes = &segment->mailbox(process_at(0));
+  job.first_ranks = job.header->settings.first_ranks;
+  job.first_mailboxes = segment->home(0).mailbox;
   job.process = process;
   job.mailbox = &segment->mailbox(process);
   job.record = &segment->record(process);
@@ -67,21 +68,16 @@ bool join_launcher() {
   return true;
 }
 
-/// Until MPI is finalized, another library's destructor may still call it.
-[[gnu::destructor(101)]] void on_unload() {
-  if (job.is_joined() && job.record->phase == Phase::finalized) {
-    spare_valgrind();
-  }
-}
-
 }  // namespace
 
-int Job::processes_started() const {
-  int count = header->settings.first_ranks;
-  while (count < header->capacity && record_of(process_at(count)).world_size > 0) {
-    ++count;
+Home Job::home(int number) const {
+  try {
+    return segment->home(number);
+  } catch (const Error& error) {
+    // The caller may be a destructor, or hold a lock that others wait for.
+    std::fprintf(stderr, "minimpi: cannot reach a spawned process: %s\n", error.what());
+    _exit(error.code());
   }
-  return count;
 }
 
 void join_job() {
@@ -91,21 +87,9 @@ void join_job() {
   }
 }
 
-void spare_valgrind() {
-  if (job.is_joined() && is_under_valgrind() &&
-      (job.record->phase == Phase::finalized || !job.record->is_thread_multiple)) {
-    job.segment->protect_data();
-  }
-}
-
 std::string process_name(ProcessIndex process) {
-  const int start = job.record_of(process).world_start;
-  int world = 0;
-  for (int first = start; first > 0; first = job.record_of(process_at(first - 1)).world_start) {
-    ++world;
-  }
-  return world == 0 ? text("rank ", number_of(process))
-                    : text("rank ", world, ".", number_of(process) - start);
+  const auto [home, rank, world] = job.header->address_of(process);
+  return world == 0 ? text("rank ", rank) : text("rank ", world, ".", rank);
 }
 
 }  // namespace minimpi

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "segment/layout.hpp"
 
@@ -13,19 +14,27 @@ class Segment;
 struct Job {
   Segment* segment = nullptr;
   Header* header = nullptr;
-  Mailbox* mailboxes = nullptr;
   ProcessIndex process{};
   Mailbox* mailbox = nullptr;
   ProcessRecord* record = nullptr;
+  /// The first ranks' mailboxes lie side by side, so finding one needs no table.
+  int first_ranks = 0;
+  Mailbox* first_mailboxes = nullptr;
 
+  /// Ends the process if the home cannot be mapped.
+  [[nodiscard]] Home home(int number) const;
+  [[nodiscard]] int home_number(ProcessIndex other) const {
+    return number_of(other) < first_ranks ? number_of(other) : header->address_of(other).home;
+  }
   [[nodiscard]] Mailbox& mailbox_of(ProcessIndex other) const {
-    return mailboxes[number_of(other)];
+    if (number_of(other) < first_ranks) [[likely]] {
+      return first_mailboxes[number_of(other)];
+    }
+    return *home(home_number(other)).mailbox;
   }
   [[nodiscard]] ProcessRecord& record_of(ProcessIndex other) const {
-    return header->records[number_of(other)];
+    return *home(home_number(other)).record;
   }
-  /// The processes that the launcher has started so far have the numbers below this.
-  [[nodiscard]] int processes_started() const;
 
   [[nodiscard]] bool is_joined() const { return segment != nullptr; }
   [[nodiscard]] bool has_launcher() const { return is_joined() && header->settings.launcher != 0; }
@@ -33,13 +42,19 @@ struct Job {
 
 inline Job job;
 
+/// A process's entry in a table by home, which grows with the job.
+template <class Entry>
+Entry& entry_for(std::vector<Entry>& table, ProcessIndex process) {
+  const auto home = static_cast<std::size_t>(job.home_number(process));
+  if (home >= table.size()) [[unlikely]] {
+    table.resize(job.header->homes);
+  }
+  return table[home];
+}
+
 /// Takes the place that the launcher gave this process, or makes a job of one. Does nothing the
 /// second time.
 void join_job();
-
-/// For a thread that is about to end the process. Valgrind's search for leaks reads all writable
-/// memory, which would allocate the whole segment. Does nothing while other threads may be in MPI.
-void spare_valgrind();
 
 /// What reports call a process: "rank 3", or "rank 1.3" in the first spawned world.
 std::string process_name(ProcessIndex process);

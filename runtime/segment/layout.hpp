@@ -1,35 +1,69 @@
 // What lies in the shared segment. All of it starts as zero bytes, and a page takes memory only
 // once it is touched.
 //
-//   Header | a ProcessRecord for each process | a Mailbox for each | a Belt for each | cells |
-//   blocks ...
+//   Header | a ProcessRecord for each first rank | a Mailbox for each | a Belt for each | cells |
+//   the rest, which allocator.hpp hands out
 //
-// Blocks (see shared_block.hpp) are mapped one by one, by the processes that share them.
+// A process's record, mailbox, belt and share of the cells are its home. The home of a spawned
+// process is allocated, and passes to a later one when it has ended. Those homes, and blocks (see
+// shared_block.hpp), are mapped one by one, by the processes that need them.
 #pragma once
 
 #include <array>
 #include <atomic>
 #include <bit>
-#include <boost/interprocess/offset_ptr.hpp>
 #include <cstddef>
 #include <cstdint>
 
 #include "base/linux.hpp"
+#include "segment/allocator.hpp"
 #include "segment/record.hpp"
 
 namespace minimpi {
 
 /// Raise this with every change to this file or to record.hpp.
-constexpr std::uint32_t layout_version = 6;
+constexpr std::uint32_t layout_version = 7;
 
 constexpr std::size_t cache_line = 64;
 /// Cores fetch lines in pairs, so words with different writers stay this far apart.
 constexpr std::size_t line_pair = 2 * cache_line;
 
-/// Processes that one launcher can ever start, spawned ones included.
+/// Processes that a job can have at one time.
 constexpr int max_processes = 4096;
-/// How many more than its first ranks a job has room for.
-constexpr int spawn_room = 512;
+/// After so many, the indices of ended processes are used again.
+constexpr int process_indices = 32768;
+
+/// A set of homes, by their numbers.
+class HomeSet {
+ public:
+  void insert(int home) { words_[home / 64] |= bit_of(home); }
+  void erase(int home) { words_[home / 64] &= ~bit_of(home); }
+  [[nodiscard]] bool contains(int home) const { return (words_[home / 64] & bit_of(home)) != 0; }
+
+  [[nodiscard]] int size() const {
+    int size = 0;
+    for (const std::uint64_t word : words_) {
+      size += std::popcount(word);
+    }
+    return size;
+  }
+
+  /// Removes each member, and calls `visit` with it.
+  template <class Visitor>
+  void take_each(Visitor visit) {
+    for (int first = 0; first < max_processes; first += 64) {
+      auto& word = words_[first / 64];
+      for (std::uint64_t bits = word != 0 ? word.exchange(0) : 0; bits != 0; bits &= bits - 1) {
+        visit(first + std::countr_zero(bits));
+      }
+    }
+  }
+
+ private:
+  static std::uint64_t bit_of(int home) { return std::uint64_t{1} << home % 64; }
+
+  std::array<std::atomic<std::uint64_t>, max_processes / 64> words_;
+};
 
 /// One packet in an inbox. A small message shares this line with the stamp that announces it.
 struct alignas(cache_line) Slot {
@@ -48,6 +82,38 @@ struct alignas(cache_line) Slot {
 
 constexpr std::uint64_t inbox_slots = 1024;
 
+/// Cells carry the rest that fits no slot. A packet with a cell claims `slots` places in the inbox,
+/// which bounds the cells in flight to a process: so the pools cannot run dry.
+struct CellClass {
+  std::size_t bytes;
+  std::uint64_t slots;
+  /// After a large cell, an untouched page keeps prefetching from taking the next one's lines.
+  std::size_t stride;
+};
+
+constexpr std::array<CellClass, 2> cell_classes{{{2048, 2, 2048}, {16384, 16, 20480}}};
+/// Spare cells go back to the pool this many at a time, and a process keeps up to twice as many.
+constexpr std::size_t cell_batch = 8;
+
+constexpr std::size_t cells_per_process(const CellClass& cell_class) {
+  return inbox_slots / cell_class.slots + 3 * cell_batch;
+}
+
+using CellIndex = std::uint32_t;
+
+struct SpareCells {
+  std::size_t count;
+  std::array<CellIndex, 2 * cell_batch> cells;
+};
+
+/// What a process that has stopped using MPI leaves for the next one in its home.
+struct Handover {
+  std::uint64_t inbox_position;
+  /// Packets before this position were meant for an earlier process. The launcher sets it.
+  std::uint64_t stale_until;
+  std::array<SpareCells, cell_classes.size()> spares;
+};
+
 struct Mailbox {
   /// Whether the owner sleeps; see bell.hpp.
   alignas(line_pair) Futex bell;
@@ -62,9 +128,17 @@ struct Mailbox {
   /// Slots that the owner is done with, ever.
   alignas(line_pair) std::atomic<std::uint64_t> consumed;
 
-  /// A bit for each process that found the inbox full and wants to be woken.
+  /// The processes that found the inbox full and want to be woken.
   alignas(line_pair) std::atomic<bool> is_wanted;
-  std::array<std::atomic<std::uint64_t>, max_processes / 64> wanted_by;
+  HomeSet wanted_by;
+
+  /// How many receivers hold the owner's messages back, and whose messages the owner holds back;
+  /// see message/holds.hpp.
+  alignas(line_pair) std::atomic<int> holds_on_owner;
+  HomeSet held;
+  /// Counts the times that the owner has looked for work in vain without going to sleep for good.
+  alignas(line_pair) std::atomic<std::uint32_t> vain_polls;
+  Handover handover;
 
   alignas(line_pair) std::array<Slot, inbox_slots> slots;
 };
@@ -85,26 +159,8 @@ struct Belt {
   std::array<std::byte, inbox_slots * bytes_a_slot + longest_piece> bytes;
 };
 
-/// Cells carry the rest that fits no slot. A packet with a cell claims `slots` places in the inbox,
-/// which bounds the cells in flight to a process: so the pools cannot run dry.
-struct CellClass {
-  std::size_t bytes;
-  std::uint64_t slots;
-  /// After a large cell, an untouched page keeps prefetching from taking the next one's lines.
-  std::size_t stride;
-};
-
-constexpr std::array<CellClass, 2> cell_classes{{{2048, 2, 2048}, {16384, 16, 20480}}};
-/// Spare cells go back to the pool this many at a time, and a process keeps up to twice as many.
-constexpr std::size_t cell_batch = 8;
-
-constexpr std::size_t cells_per_process(const CellClass& cell_class) {
-  return inbox_slots / cell_class.slots + 3 * cell_batch;
-}
-
 struct alignas(line_pair) CellPool {
-  boost::interprocess::offset_ptr<std::byte> cells;
-  /// Cells from this index on were never used.
+  /// Cells are numbered through all homes. Those from this index on were never used.
   std::atomic<std::uint32_t> fresh;
   /// A stack of batches: the top one's index plus 1, under a count of changes against ABA.
   std::atomic<std::uint64_t> returned;
@@ -115,15 +171,33 @@ struct alignas(line_pair) CoreNote {
   std::atomic<std::int64_t> yielded_at;
 };
 
+/// Where one home lies in this process's address space.
+struct Home {
+  ProcessRecord* record;
+  Mailbox* mailbox;
+  Belt* belt;
+  std::array<std::byte*, cell_classes.size()> cells;
+};
+
+/// Where a process lives, and what reports call it.
+struct ProcessAddress {
+  std::uint16_t home;
+  std::uint16_t rank;
+  /// 0 for the first ranks; each spawn makes another.
+  int world;
+};
+
 struct Header {
+  [[nodiscard]] ProcessAddress address_of(ProcessIndex process) const {
+    const auto number = static_cast<std::uint16_t>(process);
+    return number < settings.first_ranks ? ProcessAddress{number, number, 0} : addresses[number];
+  }
+
   /// First in every release, so that a launcher and a library that disagree can say so.
   std::uint32_t version;
   JobSettings settings;
-  /// Room for this many processes.
-  int capacity;
-  boost::interprocess::offset_ptr<ProcessRecord> records;
-  boost::interprocess::offset_ptr<Mailbox> mailboxes;
-  boost::interprocess::offset_ptr<Belt> belts;
+  /// The first ranks' homes, and those that the launcher has added.
+  std::atomic<int> homes;
 
   /// Processes that were started and have not ended. The launcher keeps it.
   alignas(line_pair) std::atomic<int> live_processes;
@@ -136,20 +210,25 @@ struct Header {
   /// Rung after a process has posted an errand.
   alignas(line_pair) Futex launcher_bell;
   std::atomic<std::uint64_t> contexts_used;
-  /// The offset in the file at which the next block starts.
-  std::atomic<std::uint64_t> blocks_end;
-  std::atomic<int> live_blocks;
+  /// The bytes of all boards; see collective/board.cpp.
+  std::atomic<Count> board_line_bytes;
+  std::atomic<Count> board_stage_bytes;
   /// In a seeded job, a hash of what the calls returned: equal for equal executions.
   std::atomic<std::uint64_t> execution_hash;
   /// The offset in the file of the Trace; see trace.hpp.
-  std::uint64_t trace_place;
+  SharedPlace trace_place;
   /// The same for the ports and published names, once there are any.
-  std::atomic<std::uint64_t> registry_place;
+  std::atomic<SharedPlace> registry_place;
   /// And for the state of the seeded scheduler.
-  std::atomic<std::uint64_t> schedule_place;
+  std::atomic<SharedPlace> schedule_place;
 
   std::array<CellPool, cell_classes.size()> pools;
   std::array<CoreNote, 512> cores;
+
+  FreeSpace free_space;
+  /// The launcher writes these, for spawned processes and their homes.
+  std::array<ProcessAddress, process_indices> addresses;
+  std::array<SharedPlace, max_processes> home_places;
 };
 
 }  // namespace minimpi

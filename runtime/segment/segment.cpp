@@ -19,21 +19,32 @@ struct OpenFile {
   [[nodiscard]] ipc::mapping_handle_t get_mapping_handle() const { return {descriptor, false}; }
 };
 
-/// Where each part starts.
+/// Where each part of some homes starts, after `before` bytes of something else.
 struct Offsets {
-  explicit Offsets(int capacity) {
+  Offsets(std::size_t before, int homes) {
     const auto place = [&](std::size_t bytes) {
-      const auto pages = round_up(static_cast<Count>(bytes), sysconf(_SC_PAGESIZE));
-      return std::exchange(end, end + pages);
+      static const Count page = sysconf(_SC_PAGESIZE);
+      return std::exchange(end, end + round_up(static_cast<Count>(bytes), page));
     };
-    place(sizeof(Header));
-    records = place(capacity * sizeof(ProcessRecord));
-    mailboxes = place(capacity * sizeof(Mailbox));
-    belts = place(capacity * sizeof(Belt));
+    place(before);
+    records = place(homes * sizeof(ProcessRecord));
+    mailboxes = place(homes * sizeof(Mailbox));
+    belts = place(homes * sizeof(Belt));
     for (std::size_t size = 0; size < cell_classes.size(); ++size) {
-      cells[size] =
-          place(capacity * cells_per_process(cell_classes[size]) * cell_classes[size].stride);
+      cells[size] = place(homes * cell_bytes(size));
     }
+  }
+
+  static Count cell_bytes(std::size_t size) {
+    return static_cast<Count>(cells_per_process(cell_classes[size]) * cell_classes[size].stride);
+  }
+
+  [[nodiscard]] Home home_in(const ipc::mapped_region& region, int index) const {
+    const auto at = [&](Count offset) { return displaced(region.get_address(), offset); };
+    return {reinterpret_cast<ProcessRecord*>(at(records)) + index,
+            reinterpret_cast<Mailbox*>(at(mailboxes)) + index,
+            reinterpret_cast<Belt*>(at(belts)) + index,
+            {at(cells[0] + index * cell_bytes(0)), at(cells[1] + index * cell_bytes(1))}};
   }
 
   Count end = 0;
@@ -47,35 +58,32 @@ struct Offsets {
 
 ipc::mapped_region map_shared(int descriptor, std::uint64_t offset, std::size_t bytes) {
   try {
-    return {OpenFile{descriptor}, ipc::read_write, static_cast<ipc::offset_t>(offset), bytes};
+    ipc::mapped_region region(OpenFile{descriptor}, ipc::read_write,
+                              static_cast<ipc::offset_t>(offset), bytes);
+    madvise(region.get_address(), bytes, MADV_DONTDUMP);
+    return region;
   } catch (const ipc::interprocess_exception& error) {
-    fail(MPI_ERR_NO_MEM, "cannot map ", bytes,
-         " bytes of shared memory (see ulimit -v): ", error.what());
+    fail(MPI_ERR_NO_MEM, "cannot map ", bytes, " bytes of shared memory: ", error.what(),
+         describe_memory_limit());
   }
 }
 
 Segment::Segment(const JobSettings& settings) : descriptor_(memfd_create("minimpi", MFD_CLOEXEC)) {
-  const int capacity = std::min(settings.first_ranks + spawn_room, max_processes);
-  const Offsets offsets(capacity);
-  if (descriptor_ < 0 || ftruncate(descriptor_, offsets.end) != 0) {
-    fail_with_errno(MPI_ERR_NO_MEM, "cannot create the shared segment (see ulimit -f and -n)");
+  if (descriptor_ < 0) {
+    fail_with_errno(MPI_ERR_NO_MEM, "cannot create the shared segment (see ulimit -n)");
   }
-  map(capacity);
+  const Count bytes = Offsets(sizeof(Header), settings.first_ranks).end;
+  resize_shared(descriptor_, bytes);
+  region_ = map_shared(descriptor_, 0, bytes);
 
   Header& made = header();
   made.version = layout_version;
   made.settings = settings;
-  made.capacity = capacity;
-  made.records = reinterpret_cast<ProcessRecord*>(displaced(&made, offsets.records));
-  made.mailboxes = reinterpret_cast<Mailbox*>(displaced(&made, offsets.mailboxes));
-  made.belts = reinterpret_cast<Belt*>(displaced(&made, offsets.belts));
-  for (std::size_t size = 0; size < cell_classes.size(); ++size) {
-    made.pools[size].cells = displaced(&made, offsets.cells[size]);
-  }
-  made.blocks_end = offsets.end;
+  made.homes = settings.first_ranks;
   made.live_processes = settings.first_ranks;
+  made.free_space.end = bytes;
   for (int rank = 0; rank < settings.first_ranks; ++rank) {
-    record(process_at(rank)).world_size = settings.first_ranks;
+    home(rank).record->world_size = settings.first_ranks;
   }
 }
 
@@ -83,29 +91,37 @@ Segment::Segment(int descriptor) : descriptor_(descriptor) {
   struct {
     std::uint32_t version;
     JobSettings settings;
-    int capacity;
   } start{};
   if (pread(descriptor, &start, sizeof start, 0) != sizeof start ||
       start.version != layout_version) {
     fail(MPI_ERR_OTHER, "mpiexec and the library are from different releases of minimpi (layout ",
          start.version, " against ", layout_version, "); use both from one install");
   }
-  map(start.capacity);
+  region_ = map_shared(descriptor_, 0, Offsets(sizeof(Header), start.settings.first_ranks).end);
 }
 
 Segment::~Segment() {
   close(descriptor_);
 }
 
-void Segment::protect_data() const {
-  const Offsets offsets(header().capacity);
-  mprotect(header().belts.get(), offsets.end - offsets.belts, PROT_READ);
+Home Segment::home(int number) const {
+  const int first_ranks = header().settings.first_ranks;
+  if (number < first_ranks) {
+    return Offsets(sizeof(Header), first_ranks).home_in(region_, number);
+  }
+  static const Offsets alone(0, 1);
+  later_homes_.resize(std::max<std::size_t>(later_homes_.size(), number - first_ranks + 1));
+  ipc::mapped_region& region = later_homes_[number - first_ranks];
+  if (region.get_address() == nullptr) {
+    region = map_shared(descriptor_, header().home_places[number], alone.end);
+  }
+  return alone.home_in(region, 0);
 }
 
-void Segment::map(int capacity) {
-  region_ = map_shared(descriptor_, 0, Offsets(capacity).end);
-  // A core dump would touch, and so allocate, every page.
-  madvise(region_.get_address(), region_.get_size(), MADV_DONTDUMP);
+int Segment::add_home() const {
+  header().home_places[header().homes] = allocate(Offsets(0, 1).end);
+  home(header().homes).record->phase = Phase::finalized;  // Nobody lives there yet.
+  return header().homes++;
 }
 
 }  // namespace minimpi

@@ -3,12 +3,14 @@
 
 #include <boost/interprocess/mapped_region.hpp>
 #include <cstdint>
+#include <vector>
 
 #include "segment/layout.hpp"
 
 namespace minimpi {
 
-/// Maps part of an open file for reading and writing, shared with other processes.
+/// Maps part of an open file for reading and writing, shared with other processes. Core dumps leave
+/// it out, as they would touch, and so allocate, every page.
 boost::interprocess::mapped_region map_shared(int descriptor, std::uint64_t offset,
                                               std::size_t bytes);
 
@@ -24,21 +26,27 @@ class Segment {
 
   [[nodiscard]] int descriptor() const { return descriptor_; }
   [[nodiscard]] Header& header() const { return *static_cast<Header*>(region_.get_address()); }
+
+  /// Maps it, if it is a spawned process's and this is the first use.
+  [[nodiscard]] Home home(int number) const;
   [[nodiscard]] ProcessRecord& record(ProcessIndex process) const {
-    return header().records[number_of(process)];
+    return *home(header().address_of(process).home).record;
   }
   [[nodiscard]] Mailbox& mailbox(ProcessIndex process) const {
-    return header().mailboxes[number_of(process)];
+    return *home(header().address_of(process).home).mailbox;
   }
 
-  /// Makes the belts and cells read-only for this process.
-  void protect_data() const;
+  [[nodiscard]] SharedPlace allocate(Count bytes) const {
+    return allocate_shared(descriptor_, header().free_space, bytes);
+  }
+  /// For the launcher. Returns the number of the new home.
+  [[nodiscard]] int add_home() const;
 
  private:
-  void map(int capacity);
-
   int descriptor_;
   boost::interprocess::mapped_region region_;
+  /// By their number, less that of the first ranks.
+  mutable std::vector<boost::interprocess::mapped_region> later_homes_;
 };
 
 /// What /proc shows for a descriptor of a segment.

@@ -1,10 +1,8 @@
 #include "segment/shared_block.hpp"
 
-#include <fcntl.h>
-#include <sys/sysinfo.h>
 #include <unistd.h>
 
-#include <list>
+#include <boost/intrusive/list.hpp>
 
 #include "segment/job.hpp"
 #include "segment/segment.hpp"
@@ -12,61 +10,74 @@
 namespace minimpi {
 namespace {
 
-/// Follows the data, at the end of the last page.
-struct Trailer {
-  std::atomic<int> users_gone;
-};
+using Blocks = boost::intrusive::list<SharedBlock, boost::intrusive::constant_time_size<false>>;
 
-Count whole_size(Count bytes) {
-  return round_up(bytes + Count{cache_line}, sysconf(_SC_PAGESIZE));
-}
-
-Count machine_memory() {
-  struct sysinfo machine{};
-  sysinfo(&machine);
-  return static_cast<Count>((machine.totalram + machine.totalswap) * machine.mem_unit);
+Blocks& blocks_in_use() {
+  static auto* const blocks = new Blocks;
+  return *blocks;
 }
 
 }  // namespace
 
-SharedBlock::Place SharedBlock::reserve(Count bytes) {
-  if (bytes > machine_memory()) {
-    fail(MPI_ERR_NO_MEM, bytes, " bytes of shared memory are more than the machine's ",
-         machine_memory());
+SharedBlock::SharedBlock(SharedPlace place, Count bytes, Budget budget)
+    : place_(place),
+      whole_bytes_(round_up(std::min<Count>(bytes, INT64_MAX / 2) + Count{cache_line},
+                            sysconf(_SC_PAGESIZE))),
+      budget_(budget) {
+  Blocks& blocks = blocks_in_use();
+  const bool is_new = place == 0;
+  try {
+    if (is_new && budget.used != nullptr && (*budget.used += whole_bytes_) > budget.limit) {
+      fail(MPI_ERR_NO_MEM, "the budget of ", budget.limit, " bytes is spent");
+    }
+    place_ = is_new ? job.segment->allocate(whole_bytes_) : place;
+    region_ = map_shared(job.segment->descriptor(), place_, whole_bytes_);
+  } catch (...) {
+    if (is_new) {
+      release();
+    }
+    throw;
   }
-  const Count size = whole_size(bytes);
-  const Place place = job.header->blocks_end.fetch_add(size);
-  // Unlike ftruncate, this cannot shrink a file that another process has just grown further.
-  if (fallocate(job.segment->descriptor(), 0, static_cast<off_t>(place) + size - 1, 1) != 0) {
-    fail_with_errno(MPI_ERR_NO_MEM, text("cannot add ", size, " bytes to the shared segment"));
-  }
-  ++job.header->live_blocks;
-  return place;
+  ++users();
+  blocks.push_back(*this);
 }
 
-std::byte* SharedBlock::of_whole_job(std::atomic<Place>& place, Count bytes) {
-  if (Place none = 0; place == 0) {
-    const Place ours = reserve(bytes);
-    if (!place.compare_exchange_strong(none, ours)) {
-      const SharedBlock unused(ours, bytes, 1);
+std::atomic<int>& SharedBlock::users() const {
+  return *reinterpret_cast<std::atomic<int>*>(data() + whole_bytes_ - cache_line);
+}
+
+void SharedBlock::leave() {
+  if (is_linked()) {
+    unlink();
+    if (--users() == 0) {
+      release();
     }
   }
-  static auto* const kept = new std::list<SharedBlock>;
-  return kept->emplace_back(place, bytes, 0).data();
 }
 
-SharedBlock::SharedBlock(Place place, Count bytes, int users)
-    : place_(place),
-      users_(users),
-      region_(map_shared(job.segment->descriptor(), place, whole_size(bytes))) {}
-
-SharedBlock::~SharedBlock() {
-  auto& trailer = *reinterpret_cast<Trailer*>(data() + region_.get_size() - cache_line);
-  if (++trailer.users_gone == users_) {
-    fallocate(job.segment->descriptor(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
-              static_cast<off_t>(place_), static_cast<off_t>(region_.get_size()));
-    --job.header->live_blocks;
+void SharedBlock::release() const {
+  if (place_ != 0) {
+    release_shared(job.segment->descriptor(), job.header->free_space, place_, whole_bytes_);
   }
+  if (budget_.used != nullptr) {
+    *budget_.used -= whole_bytes_;
+  }
+}
+
+void SharedBlock::leave_all() {
+  while (!blocks_in_use().empty()) {
+    blocks_in_use().front().leave();
+  }
+}
+
+std::byte* SharedBlock::of_whole_job(std::atomic<SharedPlace>& place, Count bytes) {
+  SharedPlace known = place;
+  auto block = std::make_unique<SharedBlock>(known, bytes);
+  if (known == 0 && !place.compare_exchange_strong(known, block->place())) {
+    block = std::make_unique<SharedBlock>(known, bytes);
+  }
+  ++block->users();  // For the job itself, which never leaves.
+  return block.release()->data();
 }
 
 }  // namespace minimpi

@@ -118,9 +118,14 @@ bool Sleep::until_rung(std::optional<Clock::duration> limit) {
   bell.compare_exchange_strong(drowsy, asleep_);
   ++sleep_count;
   const LibraryLock::Pause pause;
+  // Signals must not put the end off: a timer's may come more often than the limit.
+  const Clock::time_point end = limit ? Clock::now() + *limit : Clock::time_point{};
   while (bell.load() == asleep_) {
     if (!futex_wait(bell, asleep_, limit)) {
       return false;
+    }
+    if (limit && bell.load() == asleep_) {
+      limit = std::max(end - Clock::now(), Clock::duration{});
     }
   }
   yielded_at_on_this_core().store(0, std::memory_order_relaxed);

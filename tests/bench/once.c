@@ -89,6 +89,85 @@ static double communicators(long count) {
   return (MPI_Wtime() - start) * 1e3;
 }
 
+/* Sends to itself that nothing receives. */
+static double cancels(long count) {
+  MPI_Request* requests = allocate(count * sizeof(MPI_Request));
+  const double start = MPI_Wtime();
+  for (int tag = 0; tag < count; tag++) {
+    MPI_Issend(NULL, 0, MPI_INT, 0, tag, MPI_COMM_SELF, &requests[tag]);
+  }
+  for (long i = 0; i < count; i++) {
+    MPI_Cancel(&requests[i]);
+  }
+  for (long i = 0; i < count; i++) {
+    MPI_Status status;
+    int is_cancelled;
+    MPI_Wait(&requests[i], &status);
+    MPI_Test_cancelled(&status, &is_cancelled);
+    require(is_cancelled, "a cancelled send");
+  }
+  free(requests);
+  return (MPI_Wtime() - start) * 1e3;
+}
+
+/* Sets them all on one communicator, then reads and deletes each. */
+static double attributes(long count) {
+  int* keys = allocate(count * sizeof(int));
+  const double start = MPI_Wtime();
+  for (long i = 0; i < count; i++) {
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, MPI_COMM_NULL_DELETE_FN, &keys[i], NULL);
+    MPI_Comm_set_attr(WORLD, keys[i], &keys[i]);
+  }
+  for (long i = 0; i < count; i++) {
+    int *value, is_set;
+    MPI_Comm_get_attr(WORLD, keys[i], &value, &is_set);
+    require(is_set && value == &keys[i], "an attribute");
+    MPI_Comm_delete_attr(WORLD, keys[i]);
+    MPI_Comm_free_keyval(&keys[i]);
+  }
+  free(keys);
+  return (MPI_Wtime() - start) * 1e3;
+}
+
+/* Sets them all, then finds the middle one by its number and deletes it, until none is left. */
+static double info_keys(long count) {
+  char key[MPI_MAX_INFO_KEY + 1];
+  MPI_Info info;
+  int remaining;
+  const double start = MPI_Wtime();
+  MPI_Info_create(&info);
+  for (long i = 0; i < count; i++) {
+    snprintf(key, sizeof key, "key %ld", i);
+    MPI_Info_set(info, key, "value");
+  }
+  for (long i = count; i > 0; i--) {
+    MPI_Info_get_nthkey(info, (int)i / 2, key);
+    MPI_Info_delete(info, key);
+  }
+  MPI_Info_get_nkeys(info, &remaining);
+  require(remaining == 0, "an emptied info");
+  MPI_Info_free(&info);
+  return (MPI_Wtime() - start) * 1e3;
+}
+
+/* Attaches that many regions to a window, from the highest address down, and detaches them. */
+static double regions(long count) {
+  double* memory = allocate(2 * count * sizeof(double));
+  MPI_Win window;
+  MPI_Win_create_dynamic(MPI_INFO_NULL, WORLD, &window);
+  const double start = MPI_Wtime();
+  for (long i = count - 1; i >= 0; i--) {
+    MPI_Win_attach(window, &memory[2 * i], sizeof(double));
+  }
+  for (long i = 0; i < count; i++) {
+    MPI_Win_detach(window, &memory[2 * i]);
+  }
+  const double seconds = MPI_Wtime() - start;
+  MPI_Win_free(&window);
+  free(memory);
+  return seconds * 1e3;
+}
+
 /* Growth over cycles of create and free, after the first thousand. */
 static double churn(long count) {
   double before = 0;
@@ -104,6 +183,11 @@ static double churn(long count) {
 static double rank_memory(long unused) {
   (void)unused;
   return resident();
+}
+
+static double address_space(long unused) {
+  (void)unused;
+  return mebibytes("/proc/self/status", "VmPeak:");
 }
 
 /* Each page is counted once, in shares among the ranks that map it. */
@@ -175,7 +259,12 @@ int run_once(const char* name, long size) {
       {"unexpected", unexpected},
       {"flood", flood},
       {"communicators", communicators},
+      {"cancels", cancels},
+      {"attributes", attributes},
+      {"info-keys", info_keys},
+      {"regions", regions},
       {"churn", churn},
+      {"address-space", address_space},
       {"rank-memory", rank_memory},
       {"shared-memory", shared_memory},
       {"allreduce-memory", allreduce_memory},

@@ -4,7 +4,17 @@ from dataclasses import dataclass
 
 KIB = 1024
 MIB = 1024 * KIB
-COUNTED = {"unexpected", "flood", "communicators", "churn", "launch", "idle", "trace-cost"}
+# Cases that run at a size and at a tenth of it, to show how their time grows.
+GROWING = {
+    "unexpected": 200_000,
+    "flood": 20_000,
+    "communicators": 50_000,
+    "cancels": 50_000,
+    "attributes": 50_000,
+    "info-keys": 50_000,
+    "regions": 50_000,
+}
+COUNTED = {*GROWING, "churn", "launch", "idle", "trace-cost"}
 # Groups that measure what only minimpi has.
 OURS_ONLY = {"fortran", "tools"}
 
@@ -85,13 +95,14 @@ def others():
     yield Row("tools", "trace-cost", 200_000, 1, unit="us a call")
     yield Row("tools", "unit-test", 0, 4, unit="ms a case")
 
-    for case, size in ("unexpected", 200_000), ("flood", 20_000), ("communicators", 50_000):
+    for case, size in GROWING.items():
         yield Row("scale", case, size // 10, unit="ms")
         yield Row("scale", case, size, unit="ms")
     for size in 100_000, 1_000_000:
         yield Row("scale", "churn", size, unit="MiB")
 
     yield Row("memory", "rank-memory", unit="MiB")
+    yield Row("memory", "address-space", 0, 4, unit="MiB")
     yield Row("memory", "shared-memory", 64 * KIB, 64, unit="MiB")
     for size in 16 * MIB, 256 * MIB:
         yield Row("memory", "allreduce-memory", size, unit="MiB")

@@ -1,5 +1,7 @@
 """Spawned processes, ports and names."""
 
+from itertools import product
+
 from scenario import COUNTED, Scenario, mpiexec, program, run, site, unsanitized
 
 FAMILY = program("family")
@@ -35,6 +37,22 @@ class Spawning(Scenario):
 
     def test_another_host_is_refused(self):
         self.fails(mpiexec(FAMILY, "elsewhere"), None, "elsewhere.invalid")
+
+
+class Parting(Scenario):
+    def test_every_way_of_ending_completes_freed_transfers(self):
+        """One rank spawns its peer. Without attach, the data needs the help of both ends."""
+        ways = (
+            ("finalize", 2),
+            ("finalize", 1),
+            ("disconnect", 2),
+            ("disconnect", 1),
+            ("session", 2),
+        )
+        sends = "standard", "persistent", "buffered"
+        for (way, ranks), send, env in product(ways, sends, [{}, {"MINIMPI_NO_ATTACH": "1"}]):
+            with self.subTest(way, ranks=ranks, send=send, env=env):
+                self.succeeds(mpiexec("-n", ranks, program("parting"), way, send, env=env))
 
 
 class Ports(Scenario):

@@ -202,7 +202,7 @@ class OtherPrograms(Scenario):
 
     @unsanitized
     @needs("valgrind")
-    def test_valgrind_leaves_the_segment_unallocated(self):
+    def test_valgrinds_search_for_leaks_takes_little_memory(self):
         quiet = dict(stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, cwd=self.folder())
         endings = ([], "small", 0), ([], "abort", 3), ([MPIEXEC, "-n", "1"], "crash", 134)
         for launcher, mode, code in endings:
@@ -210,4 +210,4 @@ class OtherPrograms(Scenario):
             with self.subTest(mode), subprocess.Popen(command, **quiet) as job:
                 _, status, usage = os.wait4(job.pid, 0)
                 self.assertEqual(os.waitstatus_to_exitcode(status), code)
-                self.assertLess(usage.ru_maxrss, 500 * 1024)  # The whole segment is 1.7 GiB.
+                self.assertLess(usage.ru_maxrss, 200 * 1024)

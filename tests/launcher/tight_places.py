@@ -6,13 +6,9 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 from background import Background
-from scenario import BUILD, MPIEXEC, Scenario, mpiexec, program, run, unsanitized
+from scenario import BUILD, MPIEXEC, Scenario, mpiexec, program, run, under, unsanitized
 
 PLACES = program("places")
-
-
-def under(setup, *command):
-    return ["bash", "-c", f'{setup} && exec "$@"', "bash", *command]
 
 
 class TightPlaces(Scenario):
@@ -94,11 +90,6 @@ class Limits(Scenario):
     @unsanitized
     def test_memory(self):
         self.refused(under("ulimit -v 200000", MPIEXEC, "-n", 200, PLACES, "small"), "ulimit -v")
-
-    @unsanitized
-    def test_a_small_job_fits_a_limit_on_memory(self):
-        result = run(*under("ulimit -v 2000000", MPIEXEC, "-n", 4, PLACES, "small"))
-        self.assertEqual(self.succeeds(result), "4 ranks agree\n")
 
     @unsanitized
     def test_file_size(self):

@@ -34,7 +34,7 @@ TEST_CASE("an inbox keeps each sender's packets, in order, through many laps") {
       }
     });
   }
-  Inbox inbox(mailbox.get(), process_at(0));
+  Inbox inbox(*mailbox);
   std::vector<int> seen(senders);
   int out_of_order = 0;
   for (int taken = 0; taken < senders * each; ++taken) {

@@ -3,3 +3,4 @@ job_tests += {'passive_targets': {'sources': files('progress.cpp')}}
 program_tests += {
   'window_forms': {'sources': files('forms.c'), 'ranks': [1, 3], 'large_counts': true},
 }
+unit_tests += {'regions': {'sources': files('regions.cpp')}}

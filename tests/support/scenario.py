@@ -46,6 +46,11 @@ def mpiexec(*arguments, **options):
     return run(MPIEXEC, *arguments, **options)
 
 
+def under(setup, *command):
+    """The command, to be run after a line of shell such as `ulimit -v 1000`."""
+    return ["bash", "-c", f'{setup} && exec "$@"', "bash", *command]
+
+
 @functools.cache
 def installed():
     """The prefix of a copy that was installed and then moved. Only for toolchain_tests."""

@@ -170,6 +170,11 @@ void refuse_tool_call(int code) {
 }
 
 int t_init_thread(int required) {
+  constexpr std::array levels{MPI_THREAD_SINGLE, MPI_THREAD_FUNNELED, MPI_THREAD_SERIALIZED,
+                              MPI_THREAD_MULTIPLE};
+  if (std::ranges::count(levels, required) == 0) {
+    fail(MPI_T_ERR_INVALID, "required is ", required, "; it must be one of the MPI_THREAD_ levels");
+  }
   ++any_tool_state().users;
   return required;
 }

@@ -24,10 +24,12 @@ struct Schedule {
   struct Seat {
     /// Changes whenever the turn may have become this process's.
     Futex nudges;
-    std::atomic<bool> has_ended;
+    /// Once its process has stopped using MPI: the first index of that one's world, plus 1. A later
+    /// process in the same home has another.
+    std::atomic<int> ended_world;
   };
 
-  /// The process, plus 1.
+  /// The number of the process's home, plus 1.
   std::atomic<int> turn;
   std::uint64_t draws;
   std::uint64_t window_accesses;
@@ -45,7 +47,7 @@ std::uint64_t scramble(std::uint64_t value) {
 class Scheduler final : public Observer {
  public:
   void on_start() override {
-    schedule_.seats[own_number()].has_ended = false;
+    schedule_.seats[own_home()].ended_world = 0;
     int undrawn = Schedule::undrawn;
     schedule_.turn.compare_exchange_strong(undrawn, 1 + fixed_draw(0, first_ranks()));
     wait_for_turn();
@@ -53,9 +55,9 @@ class Scheduler final : public Observer {
   }
 
   void on_stopped() override {
-    job.header->execution_hash += scramble(std::exchange(outcomes_, 0) + own_number());
+    job.header->execution_hash += scramble(std::exchange(outcomes_, 0) + own_home());
     wait_for_turn();
-    schedule_.seats[own_number()].has_ended = true;
+    schedule_.seats[own_home()].ended_world = 1 + job.record->world_start;
     pass_turn();
   }
 
@@ -134,22 +136,26 @@ class Scheduler final : public Observer {
 
   int draw(int options) { return fixed_draw(2 + schedule_.draws++, options); }
 
-  static int own_number() { return number_of(job.process); }
+  static int own_home() { return job.home_number(job.process); }
+
+  [[nodiscard]] bool may_take_turn(int home) const {
+    const ProcessRecord& record = *job.home(home).record;
+    return record.world_size > 0 && schedule_.seats[home].ended_world != 1 + record.world_start;
+  }
 
   void pass_turn() {
-    if (schedule_.turn != own_number() + 1) {
+    if (schedule_.turn != own_home() + 1) {
       return;  // Another thread of ours has passed it.
     }
-    const int processes = job.processes_started();
+    const int processes = job.header->homes;
     std::vector<int> awake;
     for (int process = 0; process < processes; ++process) {
-      if (!schedule_.seats[process].has_ended &&
-          state_of(job.mailbox_of(process_at(process)).bell) == BellState::awake) {
+      if (may_take_turn(process) && state_of(job.home(process).mailbox->bell) == BellState::awake) {
         awake.push_back(process);
       }
     }
     const int next = awake.empty() ? -1 : awake[draw(static_cast<int>(awake.size()))];
-    if (next == own_number()) {
+    if (next == own_home()) {
       return;
     }
     settle_output();
@@ -170,11 +176,10 @@ class Scheduler final : public Observer {
   }
 
   void wait_for_turn() {
-    const Futex& nudges = schedule_.seats[own_number()].nudges;
+    const Futex& nudges = schedule_.seats[own_home()].nudges;
     for (std::uint32_t seen = nudges;; seen = nudges) {
       int turn = Schedule::nobody;
-      if (schedule_.turn.compare_exchange_strong(turn, own_number() + 1) ||
-          turn == own_number() + 1) {
+      if (schedule_.turn.compare_exchange_strong(turn, own_home() + 1) || turn == own_home() + 1) {
         return;
       }
       futex_wait(nudges, seen);

@@ -128,7 +128,7 @@ class Tracer final : public Observer {
     for_each_bit(shape.numbers, [&](int position) { numbers[count++] = call.value(position); });
     const std::span<const std::byte> tail = std::as_bytes(std::span(numbers.data(), count));
     if (thread.number == 0) {
-      thread.number = ++threads_;
+      thread.number = threads_ = threads_ % UINT16_MAX + 1;  // Later threads share lanes.
     }
     if (shape.is_poll && extend_poll(form, tail)) {
       return;
