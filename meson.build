@@ -50,6 +50,7 @@ subdir('runtime')
 if has_fortran and fs.exists('fortran/meson.build')
   subdir('fortran')
 endif
+subdir('runtime/stand_ins')
 subdir('launcher')
 install_subdir('docs', install_dir: get_option('datadir') / 'doc/minimpi', strip_directory: true)
 

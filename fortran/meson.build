@@ -49,7 +49,7 @@ libminimpi_commons = shared_module(
   install: true,
 )
 
-# The runtime follows frame pointers through this library, to the program's own call.
+# This library is a layer; see minimpi/layer.h.
 # ISO_Fortran_binding.h belongs to the Fortran compiler, so another C++ compiler must be shown it.
 libmpifort_abi = shared_library(
   'mpifort_abi',
@@ -64,6 +64,7 @@ libmpifort_abi = shared_library(
   'library/copy.cpp',
   'library/extras.cpp',
   'library/flush.f90',
+  'library/own_commons.cpp',
   'library/sections.cpp',
   'library/strings.cpp',
   cpp_args: [
@@ -76,6 +77,7 @@ libmpifort_abi = shared_library(
   override_options: 'unity=off',
   soversion: '1',
   install: true,
+  link_args: '-Wl,-z,nodelete',
   link_depends: libminimpi_commons,
   build_rpath: '$ORIGIN',
   install_rpath: '$ORIGIN',

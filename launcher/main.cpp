@@ -17,6 +17,13 @@ std::string find_locator() {
   return access(beside.c_str(), X_OK) == 0 ? beside : folder / MINIMPI_LOCATOR;
 }
 
+/// The installed folder, or that of a build tree.
+std::string find_stand_ins() {
+  const auto folder = std::filesystem::read_symlink("/proc/self/exe").parent_path();
+  const bool is_installed = access((folder / "minimpi-locate").c_str(), X_OK) != 0;
+  return (folder / (is_installed ? MINIMPI_STAND_INS : "../runtime/stand_ins")).lexically_normal();
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -30,6 +37,7 @@ int main(int argc, char** argv) {
       std::fprintf(stderr, "mpiexec: warning: %s\n", warning.c_str());
     }
     plan->locator = find_locator();
+    plan->stand_ins = find_stand_ins();
     return minimpi::run_job(*plan);
   } catch (const std::exception& obstacle) {
     return minimpi::explain(obstacle);

@@ -26,6 +26,7 @@ launcher_dep = declare_dependency(
 locator = executable(
   'minimpi-locate',
   'report/locate.cpp',
+  include_directories: public_includes,
   dependencies: [boost_headers, dependency('libdw', include_type: 'system')],
   install: true,
   install_dir: get_option('libexecdir'),
@@ -36,10 +37,13 @@ static_cpp = get_option('b_sanitize') == 'none' ? ['-static-libstdc++', '-static
 mpiexec = executable(
   'mpiexec',
   'main.cpp',
-  cpp_args: '-DMINIMPI_LOCATOR="@0@"'.format(relative_paths['libexec from bin'] / 'minimpi-locate'),
+  cpp_args: [
+    '-DMINIMPI_LOCATOR="@0@"'.format(relative_paths['libexec from bin'] / 'minimpi-locate'),
+    '-DMINIMPI_STAND_INS="@0@"'.format(relative_paths['lib from bin'] / 'minimpi'),
+  ],
   dependencies: launcher_dep,
   link_args: cpp.get_supported_link_arguments(static_cpp),
-  link_depends: locator,
+  link_depends: [locator, redirector],
   install: true,
 )
 meson.override_find_program('mpiexec', mpiexec)

@@ -46,6 +46,7 @@ libmpi_abi = shared_library(
   'mpi_abi',
   entry_points,
   'bindings/conversions.c',
+  'bindings/layers.cpp',
   checked_calls,  # So that whatever builds the library can also install its headers.
   cpp_args: narrow_loads,
   dependencies: runtime_dep,

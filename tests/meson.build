@@ -163,7 +163,7 @@ foreach suite, scripts : {'scenarios': scenario_tests, 'toolchain': toolchain_te
         'MINIMPI_BUILD': meson.project_build_root(),
         'MINIMPI_SANITIZER': get_option('b_sanitize'),
       },
-      depends: [mpiexec, libmpi_abi, call_log, scenario_programs, has_fortran ? libmpifort_abi : []],
+      depends: [mpiexec, libmpi_abi, call_log, scenario_programs, has_fortran ? libmpifort_abi : []] + stand_ins,
       protocol: 'tap',
       suite: suite,
       timeout: 900,

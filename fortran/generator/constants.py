@@ -1,13 +1,10 @@
 """Fortran's constants, read from mpi.h, and mpif.h, which holds little else."""
 
-import re
 from dataclasses import dataclass
-from pathlib import Path
 
+from header import read_definitions
 from kinds import KINDS
 
-HEADER = Path(__file__).parents[2] / "include" / "mpi.h"
-DEFINITION = re.compile(r"^#define (MPI_\w+) \(?(?:\((MPI_\w+)\))?([-\w ]+)\)?$", re.MULTILINE)
 HANDLE_TYPES = [kind.c_type for kind in KINDS if kind.object_class and kind.c_type != "int"]
 
 # Variables that stand for C's special pointers, and are recognised by address: type and shape.
@@ -54,14 +51,12 @@ class Constant:
 
 
 def read_constants() -> list[Constant]:
-    found: dict[str, Constant] = {}
-    for name, c_type, text in DEFINITION.findall(HEADER.read_text(encoding="utf-8")):
-        if text in found:
-            found[name] = Constant(name, found[text].value, found[text].c_type)
-        elif not name.startswith("MPI_T_"):
-            # Fortran's strings have no final zero.
-            value = int(text.replace(" ", ""), 0) - name.startswith("MPI_MAX_")
-            found[name] = Constant(name, value, c_type)
+    # Fortran's strings have no final zero.
+    found = {
+        name: Constant(name, definition.value - name.startswith("MPI_MAX_"), definition.c_type)
+        for name, definition in read_definitions().items()
+        if not name.startswith("MPI_T_")
+    }
     return [
         *(Constant(f"MPI_{name}_KIND", 8) for name in ("ADDRESS", "COUNT", "OFFSET")),
         Constant("MPI_INTEGER_KIND", 4),

@@ -154,7 +154,7 @@ class Body:
     def handle(self, parameter: Parameter) -> str:
         name, c_type = parameter.name, parameter.kind.c_type
         is_read = parameter.direction in (Direction.IN, Direction.CHANGED)
-        if parameter.kind.name == "request" and is_read:
+        if parameter.kind.name == "request" and is_read and self.procedure.knows_sections:
             length = self.length(parameter) if parameter.is_array else "1"
             self.before.append(f"const Completion completion({name}, {length});")
         flow = {Direction.IN: "in", Direction.CHANGED: "both"}.get(parameter.direction, "out")

@@ -35,6 +35,8 @@ def is_text(parameter: Parameter) -> bool:
 class Procedure:
     function: Function
     interface: Interface
+    # If not, every buffer comes as an address, as in the modules of other MPIs.
+    knows_sections: bool = True
 
     def having(self, *kinds: str) -> list[Parameter]:
         return [p for p in self.function.parameters if p.kind.name in kinds]
@@ -55,6 +57,8 @@ class Procedure:
 
     @property
     def takes_descriptors(self) -> bool:
+        if not self.knows_sections:
+            return False
         # That needs bind(C), which suits neither default logicals nor strings.
         if not self.having("buffer", "const_buffer") or self.having("logical", "string"):
             return False
@@ -105,12 +109,13 @@ def is_part_of(function: Function, interface: Interface) -> bool:
     return not function.is_large or differs_when_large(function)
 
 
-def procedures_of(*interfaces: Interface) -> list[Procedure]:
+def procedures_of(*interfaces: Interface, knows_sections: bool = True) -> list[Procedure]:
     functions = {f.c_name: f for f in all_functions()}
     for extra in read_chapter(EXTRAS).functions:
-        functions[extra.c_name] = replace(extra, flags=extra.flags | {"extra"})
+        if knows_sections or "sections" not in extra.flags:
+            functions[extra.c_name] = replace(extra, flags=extra.flags | {"extra"})
     return [
-        Procedure(function, interface)
+        Procedure(function, interface, knows_sections)
         for function in functions.values()
         for interface in interfaces
         if is_part_of(function, interface)

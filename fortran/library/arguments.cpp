@@ -1,5 +1,7 @@
 #include "library/arguments.hpp"
 
+#include <minimpi/layer.h>
+
 #include <map>
 #include <mutex>
 

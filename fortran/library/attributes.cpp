@@ -41,8 +41,17 @@ void release_attribute(void* attribute) {
 }
 
 MPI_Aint attribute_value(void* attribute, int keyval) {
-  if ((keyval >= MPI_TAG_UB && keyval <= MPI_UNIVERSE_SIZE) || keyval == MPI_WIN_DISP_UNIT ||
-      keyval == MPI_WIN_CREATE_FLAVOR || keyval == MPI_WIN_MODEL) {
+  static constexpr std::array of_integers{MPI_TAG_UB,
+                                          MPI_IO,
+                                          MPI_HOST,
+                                          MPI_WTIME_IS_GLOBAL,
+                                          MPI_APPNUM,
+                                          MPI_LASTUSEDCODE,
+                                          MPI_UNIVERSE_SIZE,
+                                          MPI_WIN_DISP_UNIT,
+                                          MPI_WIN_CREATE_FLAVOR,
+                                          MPI_WIN_MODEL};
+  if (std::ranges::count(of_integers, keyval) > 0) {
     return *static_cast<int*>(attribute);
   }
   const std::scoped_lock lock(cells_mutex);

@@ -20,9 +20,10 @@ extern MPI_Status minimpi_status_ignore_, minimpi_statuses_ignore_;
 
 namespace minimpi::fortran {
 
-/// One block: as this library sees it, and as the libraries that are loaded later do.
+/// One variable: as this library sees it, and as the libraries that are loaded later do.
 struct Common {
-  Common(const void* variable, const char* symbol);
+  /// It lies `offset` bytes into the block. `library` has the set of blocks for all to see.
+  Common(const void* block, const char* symbol, int offset, const char* library);
 
   [[nodiscard]] bool is_at(const void* address) const {
     return address == ours || address == later;

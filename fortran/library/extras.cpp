@@ -4,7 +4,7 @@
 #include <string>
 #include <utility>
 
-#include "library/sections.hpp"
+#include "library/arguments.hpp"
 
 extern "C" void minimpi_flush_output();
 
@@ -102,26 +102,6 @@ int abi_get_fortran_info(MPI_Info* info) {
 int abi_get_fortran_booleans(int size, void* true_value, void* false_value, int* is_set) {
   register_compiler();
   return PMPI_Abi_get_fortran_booleans(size, true_value, false_value, is_set);
-}
-
-int start(MPI_Request* request) {
-  refill_copies(*request);
-  return PMPI_Start(request);
-}
-
-int startall(int count, MPI_Request* requests) {
-  std::for_each_n(requests, std::max(count, 0), refill_copies);
-  return PMPI_Startall(count, requests);
-}
-
-int request_free(MPI_Request* request) {
-  if (has_copies_in_use(*request)) {
-    const Refusal refusal{MPI_ERR_REQUEST,
-                          "the request works on a copy of a strided array section; "
-                          "complete it with MPI_Wait or MPI_Test"};
-    return raise_refusal(refusal, "MPI_Request_free", MPI_COMM_SELF);
-  }
-  return PMPI_Request_free(request);
 }
 
 int copy_status(const MPI_Status* from, MPI_Status* to) {

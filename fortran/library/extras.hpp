@@ -21,10 +21,6 @@ inline void pcontrol(int level) {
 int abi_get_fortran_info(MPI_Info* info);
 int abi_get_fortran_booleans(int size, void* true_value, void* false_value, int* is_set);
 
-int start(MPI_Request* request);
-int startall(int count, MPI_Request* requests);
-int request_free(MPI_Request* request);
-
 /// The call alone does the job: the compiler must assume that it reads and writes the buffer.
 inline void f_sync_reg(void* /*buffer*/) {}
 

@@ -1,5 +1,6 @@
 // Handles between Fortran's integers and C's pointers. This library uses only the public ABI, so
-// it works over any MPI that offers it.
+// it works over any MPI that offers it. runtime/stand_ins also compiles it for other ABIs, where a
+// handle may be an enumeration.
 #pragma once
 
 #include <mpi.h>
@@ -34,21 +35,26 @@ MINIMPI_CONVERSIONS(MPI_Win, Win);
 
 #undef MINIMPI_CONVERSIONS
 
-/// The ABI gives a predefined handle the same number, below this, in both languages.
-constexpr std::uintptr_t predefined_limit = 4096;
+/// The standard ABI gives a predefined handle the same small number in both languages.
+constexpr bool is_predefined([[maybe_unused]] std::uintptr_t number) {
+#ifdef MPI_ABI_VERSION
+  return number < 4096;
+#else
+  return false;
+#endif
+}
 
 template <class CHandle>
 CHandle to_c(int value) {
   const auto number = static_cast<std::uintptr_t>(value);
-  return number < predefined_limit ? reinterpret_cast<CHandle>(number)
-                                   : Conversions<CHandle>::from_integer(value);
+  return is_predefined(number) ? (CHandle)number : Conversions<CHandle>::from_integer(value);
 }
 
 template <class CHandle>
 int to_fortran(CHandle handle) {
-  const auto number = reinterpret_cast<std::uintptr_t>(handle);
-  return number < predefined_limit ? static_cast<int>(number)
-                                   : Conversions<CHandle>::to_integer(handle);
+  const auto number = (std::uintptr_t)handle;
+  return is_predefined(number) ? static_cast<int>(number)
+                               : Conversions<CHandle>::to_integer(handle);
 }
 
 /// The base of the temporaries that stand in for an argument during one call.
@@ -64,10 +70,10 @@ class Converter {
 
 enum class Flow : std::uint8_t { in, out, both };
 
-/// No handle is 0, so a result that still holds it was not set.
-template <class CHandle>
+/// No new handle is 0, so a result that still holds it was not set.
+template <Flow flow, class CHandle>
 void write_back(CHandle handle, int& variable) {
-  if (handle != nullptr) {
+  if (flow == Flow::both || handle != CHandle{}) {
     variable = to_fortran(handle);
   }
 }
@@ -76,8 +82,8 @@ template <class CHandle, Flow flow>
 class Handle : Converter {
  public:
   explicit Handle(int* variable)
-      : variable_(variable), handle_(flow == Flow::out ? nullptr : to_c<CHandle>(*variable)) {}
-  ~Handle() { write_back(handle_, *variable_); }
+      : variable_(variable), handle_(flow == Flow::out ? CHandle{} : to_c<CHandle>(*variable)) {}
+  ~Handle() { write_back<flow>(handle_, *variable_); }
 
   operator CHandle*() { return &handle_; }
 
@@ -98,7 +104,7 @@ class Handles : Converter {
 
   [[gnu::noinline]] ~Handles() {
     for (std::size_t index = 0; flow != Flow::in && index < handles_.size(); ++index) {
-      write_back(handles_[index], variables_[index]);
+      write_back<flow>(handles_[index], variables_[index]);
     }
   }
 
@@ -107,7 +113,7 @@ class Handles : Converter {
  private:
   int* variables_;
   std::vector<CHandle> handles_;
-  CHandle none_ = nullptr;
+  CHandle none_{};
 };
 
 }  // namespace minimpi::fortran

@@ -192,6 +192,9 @@ void Completion::settle() const {
   requests_with_copies = kept_copies().size();
 }
 
+namespace {
+
+/// Before a persistent request starts, reads its sections again.
 void refill_copies(MPI_Request request) {
   if (Completion::requests_with_copies.load(std::memory_order_relaxed) == 0) {
     return;
@@ -207,6 +210,28 @@ bool has_copies_in_use(MPI_Request request) {
   const std::scoped_lock lock(kept_mutex);
   const auto kept = kept_copies().find(to_fortran(request));
   return kept != kept_copies().end() && kept->second.is_in_use;
+}
+
+}  // namespace
+
+int start(MPI_Request* request) {
+  refill_copies(*request);
+  return PMPI_Start(request);
+}
+
+int startall(int count, MPI_Request* requests) {
+  std::for_each_n(requests, std::max(count, 0), refill_copies);
+  return PMPI_Startall(count, requests);
+}
+
+int request_free(MPI_Request* request) {
+  if (has_copies_in_use(*request)) {
+    const Refusal refusal{MPI_ERR_REQUEST,
+                          "the request works on a copy of a strided array section; "
+                          "complete it with MPI_Wait or MPI_Test"};
+    return raise_refusal(refusal, "MPI_Request_free", MPI_COMM_SELF);
+  }
+  return PMPI_Request_free(request);
 }
 
 }  // namespace minimpi::fortran

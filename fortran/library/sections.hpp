@@ -101,8 +101,9 @@ class Completion : Converter {
   std::vector<int> before_;
 };
 
-/// Before a persistent request starts, reads its sections again.
-void refill_copies(MPI_Request request);
-bool has_copies_in_use(MPI_Request request);
+// Operations of extras.txt.
+int start(MPI_Request* request);
+int startall(int count, MPI_Request* requests);
+int request_free(MPI_Request* request);
 
 }  // namespace minimpi::fortran

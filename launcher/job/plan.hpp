@@ -41,6 +41,8 @@ struct JobPlan {
   std::string locator;
   /// About the command line.
   std::vector<std::string> warnings;
+  /// The folder of the libraries that stand in for other MPIs; see run/stand_ins.hpp.
+  std::string stand_ins;
 
   [[nodiscard]] bool records_calls() const { return prints_profile || !trace_path.empty(); }
   [[nodiscard]] int ranks() const {

@@ -2,6 +2,7 @@
 // loading libdw. It answers each line on its standard input with one line:
 //
 //   code OFFSET FILE    the function at that offset of that file, a tab, and SOURCE:LINE
+//   mpi 0 FILE          "yes" if that file is the MPI library or a layer; see minimpi/layer.h
 //   stack PID           the return addresses on that process's stack, innermost first
 //
 // Whatever is not known is left empty.
@@ -9,6 +10,8 @@
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
 #include <unistd.h>
+#define MINIMPI_NO_LAYER
+#include <minimpi/layer.h>
 
 #include <boost/algorithm/string/join.hpp>
 #include <cstdlib>
@@ -104,7 +107,7 @@ std::string line_at(Dwfl_Module* module, Dwarf_Addr address) {
   return "";
 }
 
-std::string describe_code(const std::string& file, std::uint64_t offset) {
+Dwfl_Module* module_of(const std::string& file) {
   static std::map<std::string, std::pair<Session, Dwfl_Module*>> opened;
   if (!opened.contains(file)) {
     Session session = begin_session();
@@ -112,7 +115,26 @@ std::string describe_code(const std::string& file, std::uint64_t offset) {
     dwfl_report_end(session.get(), nullptr, nullptr);
     opened.try_emplace(file, std::move(session), module);
   }
-  Dwfl_Module* module = opened.at(file).second;
+  return opened.at(file).second;
+}
+
+bool is_part_of_mpi(const std::string& file) {
+  Dwarf_Addr bias = 0;
+  Elf* elf = dwfl_module_getelf(module_of(file), &bias);
+  std::size_t names = 0;
+  elf_getshdrstrndx(elf, &names);
+  GElf_Shdr header;
+  for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf, section)) != nullptr;) {
+    const char* name = elf_strptr(elf, names, gelf_getshdr(section, &header)->sh_name);
+    if (name != nullptr && std::string_view(name) == MINIMPI_MARK_SECTION) {
+      return true;
+    }
+  }
+  return false;
+}
+
+std::string describe_code(const std::string& file, std::uint64_t offset) {
+  Dwfl_Module* module = module_of(file);
   Dwarf_Addr bias = 0;
   Elf* elf = dwfl_module_getelf(module, &bias);
   GElf_Phdr part;
@@ -159,8 +181,12 @@ int main() {
   std::uint64_t number = 0;
   std::string file;
   while (std::cin >> question >> number && std::getline(std::cin, file)) {
-    std::cout << (question == "code" ? minimpi::describe_code(file.substr(1), number)
-                                     : minimpi::stack_of(static_cast<pid_t>(number)))
-              << '\n';
+    if (question == "mpi") {
+      std::cout << (minimpi::is_part_of_mpi(file.substr(1)) ? "yes\n" : "\n");
+    } else if (question == "code") {
+      std::cout << minimpi::describe_code(file.substr(1), number) << '\n';
+    } else {
+      std::cout << minimpi::stack_of(static_cast<pid_t>(number)) << '\n';
+    }
   }
 }

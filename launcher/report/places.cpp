@@ -28,11 +28,6 @@ bool is_system_library(const std::string& file) {
          std::ranges::any_of(starts, [&](auto start) { return name.starts_with(start); });
 }
 
-bool is_mpi_library(const std::string& file) {
-  const std::string name = std::filesystem::path(file).filename();
-  return name.starts_with("libmpi_abi") || name.starts_with("libmpifort_abi");
-}
-
 }  // namespace
 
 const Place& Places::place_of(ProcessSite where) {
@@ -87,7 +82,7 @@ UserStack Places::follow(const Stack& stack) {
       continue;
     }
     const Place& place = place_of(code);
-    if (!is_mpi_library(code.file)) {
+    if (ask("mpi 0 " + code.file) != "yes") {
       user.places.push_back(place);
     } else if (const auto name = place.function.find("MPI_"); name <= 1 && user.places.empty()) {
       user.mpi_call = place.function.substr(name);

@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <array>
 #include <boost/algorithm/string/classification.hpp>
 #include <boost/algorithm/string/split.hpp>
 #include <cstring>
@@ -26,6 +25,8 @@ std::vector<Item> read_items(const Descriptor& file, std::uint64_t offset, std::
   items.resize(std::max<ssize_t>(bytes, 0) / sizeof(Item));
   return items;
 }
+
+}  // namespace
 
 /// Read by hand, as loading libelf would slow every start.
 std::vector<std::string> needed_libraries(const std::string& path) {
@@ -55,8 +56,6 @@ std::vector<std::string> needed_libraries(const std::string& path) {
   }
   return names;
 }
-
-}  // namespace
 
 std::string find_executable(const std::string& name, const std::string& directory) {
   namespace fs = std::filesystem;
@@ -90,18 +89,6 @@ std::string find_executable(const std::string& name, const std::string& director
   }
   throw Refusal(exit_not_found, "cannot run '", name, "': no such program",
                 is_bare ? " in PATH or in this directory" : "");
-}
-
-std::string foreign_mpi_library(const std::string& path) {
-  static constexpr std::array<std::string_view, 7> foreign{
-      "libmpi",       "libmpich",    "libmpifort",      "libmpichfort",
-      "libmpi_mpifh", "libmpi_cray", "libmpi_usempif08"};
-  for (const std::string& library : needed_libraries(path)) {
-    if (std::ranges::count(foreign, library.substr(0, library.find(".so"))) != 0) {
-      return library;
-    }
-  }
-  return "";
 }
 
 }  // namespace minimpi

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 namespace minimpi {
 
@@ -9,7 +10,7 @@ namespace minimpi {
 /// `directory` and here. Throws a Refusal.
 std::string find_executable(const std::string& name, const std::string& directory);
 
-/// The library of another MPI that the file is linked to; empty if there is none.
-std::string foreign_mpi_library(const std::string& path);
+/// The shared libraries that the file itself names; none for a script.
+std::vector<std::string> needed_libraries(const std::string& path);
 
 }  // namespace minimpi

@@ -5,6 +5,7 @@ launcher_sources += files(
   'explore.cpp',
   'front.cpp',
   'kept_input.cpp',
+  'stand_ins.cpp',
   'starter.cpp',
   'streams.cpp',
   'supervisor.cpp',

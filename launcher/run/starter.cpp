@@ -9,6 +9,7 @@
 
 #include "base/encoding.hpp"
 #include "finding/finding.hpp"
+#include "run/stand_ins.hpp"
 #include "system/proc.hpp"
 
 namespace minimpi {
@@ -41,6 +42,7 @@ pid_t Starter::start(const Process& process, const Program& program, const std::
   set_streams(process, ends);
   set_signals(process);
   set_variables(process, program);
+  offer_stand_ins(plan_.stand_ins, path, program.words);
   become(process, program, path);
 
   const int cause = errno;

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "run/executable.hpp"
+#include "run/stand_ins.hpp"
 
 namespace minimpi {
 
@@ -12,11 +13,7 @@ ProcessIndex Worlds::start(const std::vector<Program>& programs, std::string_vie
   for (const Program& program : programs) {
     paths.push_back(find_executable(program.words[0], program.directory));
     size += program.count;
-    if (const auto library = foreign_mpi_library(paths.back()); !library.empty()) {
-      verdict_.say(
-          text("warning: '", program.words[0], "' was built for another MPI (it needs ", library,
-               "), so each of its ranks runs as a world of one; rebuild it with minimpi's mpicc"));
-    }
+    refuse_built_in_mpi(program.words[0], paths.back());
   }
   const int world = worlds_;
   const int first = world == 0 ? 0 : admissions_.admit(size, world, !plan_.records_calls());

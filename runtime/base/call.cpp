@@ -31,22 +31,21 @@ std::optional<ShownArgument> show(const Argument& argument) {
   return std::nullopt;
 }
 
-int note_fortran_code(dl_phdr_info* library, std::size_t /*size*/, void* /*data*/) {
-  if (std::string_view(library->dlpi_name).find("libmpifort_abi") == std::string_view::npos) {
-    return 0;
-  }
-  for (const auto& part : std::span(library->dlpi_phdr, library->dlpi_phnum)) {
-    if (part.p_type == PT_LOAD && (part.p_flags & PF_X) != 0) {
-      fortran_code = {library->dlpi_addr + part.p_vaddr, part.p_memsz};
-    }
-  }
-  return 1;
-}
-
 }  // namespace
 
-void find_fortran_code() {
-  dl_iterate_phdr(note_fortran_code, nullptr);
+/// Layers call this while they are loaded, which the loader does for one at a time.
+void Call::add_layer(std::uintptr_t address) {
+  const auto add_if_holder = [](dl_phdr_info* library, std::size_t /*size*/, void* wanted) {
+    for (const auto& part : std::span(library->dlpi_phdr, library->dlpi_phnum)) {
+      const std::uintptr_t start = library->dlpi_addr + part.p_vaddr;
+      if (part.p_type == PT_LOAD && handle_number(wanted) - start < part.p_memsz) {
+        layers = new Layer{start, part.p_memsz, layers};
+        return 1;
+      }
+    }
+    return 0;
+  };
+  dl_iterate_phdr(add_if_holder, as_handle<void*>(address));
 }
 
 std::vector<Argument> Call::arguments() const {

@@ -2,6 +2,7 @@
 // only for an error, a long wait or an observer.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -51,17 +52,6 @@ struct ShownArgument {
 
 using ShownArguments = std::vector<ShownArgument>;
 
-/// The code of the Fortran library, whose frames lie between the program and us.
-struct CodeRange {
-  std::uintptr_t start = 0;
-  std::uintptr_t length = 0;
-};
-
-inline CodeRange fortran_code;
-
-/// Sets fortran_code, if that library is loaded.
-void find_fortran_code();
-
 class Call {
  public:
   /// `frame` is the entry point's __builtin_frame_address(0).
@@ -80,13 +70,10 @@ class Call {
   static Call& current() { return *innermost; }
   static bool is_active() { return innermost != nullptr; }
 
-  [[nodiscard]] Site site() const {
-    const Frame* frame = frame_;
-    while (frame->returns_to() - fortran_code.start < fortran_code.length) [[unlikely]] {
-      frame = frame->caller;  // That library is built with frame pointers.
-    }
-    return Site{frame->returns_to()};
-  }
+  /// Declares the library that holds this address to be a layer; see minimpi/layer.h.
+  static void add_layer(std::uintptr_t address);
+
+  [[nodiscard]] Site site() const { return Site{outermost_frame()->returns_to()}; }
 
   [[nodiscard]] FunctionId function() const { return function_; }
   [[nodiscard]] const Traits& traits() const { return traits_of(function_); }
@@ -98,7 +85,7 @@ class Call {
   }
   [[nodiscard]] std::vector<Argument> arguments() const;
   /// The program's own frames lie above this.
-  [[nodiscard]] const void* frame() const { return frame_; }
+  [[nodiscard]] const void* frame() const { return outermost_frame(); }
   /// Whether a callback of the program made this call from inside another.
   [[nodiscard]] bool is_nested() const { return outer_ != nullptr; }
 
@@ -124,6 +111,26 @@ class Call {
     }
   };
 
+  /// The code of a library whose frames lie between the program and us.
+  struct Layer {
+    std::uintptr_t start;
+    std::uintptr_t length;
+    const Layer* next;
+  };
+
+  /// The frame of the function that the program itself called.
+  [[nodiscard]] const Frame* outermost_frame() const {
+    const Frame* frame = frame_;
+    const Layer* const first = layers.load(std::memory_order_acquire);  // Pairs with add_layer.
+    for (const Layer* layer = first; layer != nullptr;) {
+      const bool holds_caller = frame->returns_to() - layer->start < layer->length;
+      frame = holds_caller ? frame->caller : frame;
+      layer = holds_caller ? first : layer->next;
+    }
+    return frame;
+  }
+
+  static inline std::atomic<const Layer*> layers = nullptr;
   [[gnu::tls_model("initial-exec")]] static inline thread_local Call* innermost = nullptr;
 
   FunctionId function_;

@@ -1,6 +1,6 @@
 """The kinds of parameter: each one's C type, and how it reaches an operation."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -16,6 +16,8 @@ class Kind:
     # What it is to reports and tools: a Parameter::Sort of base/traits.hpp.
     sort: str = "other"
     is_callback: bool = False
+    # The group of named constants that it may hold. Other ABIs number them differently.
+    family: str = ""
 
     def type_in(self, is_large: bool) -> str:
         return (is_large and self.large_c_type) or self.c_type
@@ -23,7 +25,7 @@ class Kind:
 
 def handle(name: str, object_class: str) -> Kind:
     lookup = f"lookup<{object_class}>({{0}})"
-    return Kind(name, f"MPI_{name.capitalize()}", "", lookup, object_class, "handle")
+    return Kind(name, f"MPI_{name.capitalize()}", "", lookup, object_class, "handle", family=name)
 
 
 def number(name: str, c_type: str, large_c_type: str = "", argument: str = "{0}") -> Kind:
@@ -34,9 +36,9 @@ KINDS = [
     number("int", "int"),
     Kind("logical", "int", argument="{0} != 0"),
     number("index", "int"),  # Fortran counts it from 1.
-    Kind("rank", "int", sort="rank"),
-    Kind("root", "int", sort="rank"),
-    Kind("tag", "int", sort="tag"),
+    Kind("rank", "int", sort="rank", family="rank"),
+    Kind("root", "int", sort="rank", family="rank"),
+    Kind("tag", "int", sort="tag", family="tag"),
     Kind("length", "int"),  # Of the string result before it; the edge fills it in.
     Kind("double", "double"),
     number("count", "int", "MPI_Count", 'not_negative<Count>({0}, "{0}")'),
@@ -56,9 +58,9 @@ KINDS = [
     Kind("string_lists", "char***"),
     Kind("ranges", "int (*)[3]"),
     Kind("weights", "int"),
-    Kind("error_codes", "int"),
+    Kind("error_codes", "int", family="error"),
     Kind("status", "MPI_Status", argument='*not_null({0}, "{0}")'),
-    Kind("keyval", "int", "", "lookup<Keyval>({0})", "Keyval"),
+    Kind("keyval", "int", "", "lookup<Keyval>({0})", "Keyval", family="keyval"),
     Kind("user_function", "MPI_User_function*", "MPI_User_function_c*", is_callback=True),
     Kind(
         "conversion_function",
@@ -67,7 +69,7 @@ KINDS = [
         is_callback=True,
     ),
     Kind("varargs", "..."),
-    Kind("info", "MPI_Info", "", "lookup_or_null<Info>({0})", "Info", "handle"),
+    Kind("info", "MPI_Info", "", "lookup_or_null<Info>({0})", "Info", "handle", family="info"),
     handle("comm", "Comm"),
     handle("datatype", "Datatype"),
     handle("errhandler", "Errhandler"),
@@ -79,6 +81,14 @@ KINDS = [
     handle("session", "Session"),
     handle("win", "Window"),
 ]
+
+# Kinds that are the number of that kind in all but their family.
+FAMILIES = {
+    "int": "access_mode assertions binding block_size combiner distribution error likeness"
+    " lock_type order scope split_type thread_level topology typeclass variable_class verbosity"
+    " whence",
+    "offset": "view_start",
+}
 
 # The kind of a parameter that the table gives only by name.
 USUAL_KINDS = {
@@ -96,7 +106,13 @@ USUAL_KINDS = {
         "file": "fh file",
         "group": "group group1 group2 newgroup",
         "info": "info info_used",
-        "int": "n size errorcode errorclass ndims assert order",
+        "int": "n size ndims",
+        "error": "errorcode errorclass err",
+        "thread_level": "required provided",
+        "assertions": "assert",
+        "access_mode": "amode",
+        "binding": "bind",
+        "variable_class": "var_class",
         "attribute": "extra_state attribute_val",
         "length": "resultlen",
         "logical": "flag reorder",
@@ -115,7 +131,7 @@ USUAL_KINDS = {
         "win": "win",
     }.items()
     for name in names.split()
-}
+} | {family: family for family in FAMILIES["int"].split()}
 
 CALLBACK_TYPES = {
     f"MPI_{name}_function"
@@ -134,4 +150,7 @@ def kind_named(name: str) -> Kind:
     if name.startswith("MPI_"):
         is_callback = name in CALLBACK_TYPES
         return Kind(name, name + "*" * is_callback, is_callback=is_callback)
+    for plain, families in FAMILIES.items():
+        if name in families.split():
+            return replace(kind_named(plain), family=name)
     return {kind.name: kind for kind in KINDS}[name]

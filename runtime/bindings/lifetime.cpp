@@ -44,7 +44,6 @@ void start_using(int level) {
   if (transport == nullptr) {
     join_job();
     prepare_process();
-    find_fortran_code();
     transport = new Transport;
     keep_freed_memory();
     keep_reserve();

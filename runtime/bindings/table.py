@@ -35,6 +35,7 @@ Traits of other parameters:
     root                   only the root reads this list
     verbatim               leading blanks are part of this string, in Fortran too
     arguments              one command's arguments, which end at a blank one in Fortran
+    attached               the buffer for buffered sends; its size follows it
     detached               before mpi_f08, Fortran passes the buffer itself for this address
     integers, typed        this status has the same form in every Fortran interface
 
@@ -77,7 +78,7 @@ ACCESSES = {"updated", "from_root"}
 AMOUNTS = {"peers", "members", "sources", "destinations", "own", "partitions"}
 RANKS = {"root", "not_first"}
 TRAITS = ACCESSES | AMOUNTS | RANKS | {"one", "bytes", "address"}
-TRAITS |= {"verbatim", "arguments", "detached", "integers", "typed"}
+TRAITS |= {"verbatim", "arguments", "attached", "detached", "integers", "typed"}
 
 
 class Direction(Enum):

@@ -9,12 +9,13 @@ module checks
 contains
 
   subroutine start_test()
-    use mpi_f08, only: MPI_COMM_WORLD, MPI_Comm_rank, MPI_Comm_size, MPI_Init
+    use mpi, only: MPI_COMM_WORLD, MPI_Comm_rank, MPI_Comm_size, MPI_Init
     integer :: length, i
+    integer(int32) :: ierror
 
-    call MPI_Init()
-    call MPI_Comm_rank(MPI_COMM_WORLD, rank)
-    call MPI_Comm_size(MPI_COMM_WORLD, ranks)
+    call MPI_Init(ierror)
+    call MPI_Comm_rank(MPI_COMM_WORLD, rank, ierror)
+    call MPI_Comm_size(MPI_COMM_WORLD, ranks, ierror)
     left = modulo(rank - 1_int32, ranks)
     right = modulo(rank + 1_int32, ranks)
     call random_seed(size=length)
@@ -22,9 +23,10 @@ contains
   end subroutine
 
   subroutine end_test()
-    use mpi_f08, only: MPI_Finalize
+    use mpi, only: MPI_Finalize
+    integer(int32) :: ierror
 
-    call MPI_Finalize()
+    call MPI_Finalize(ierror)
   end subroutine
 
   subroutine check(holds, what)

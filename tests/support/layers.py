@@ -7,7 +7,7 @@ from pathlib import Path
 # From the top down, as in docs/architecture.md. The folders of one line are independent.
 LAYERS = {
     "runtime": """
-        runtime/bindings
+        runtime/bindings runtime/stand_ins
         runtime/tools
         runtime/tools/checker runtime/tools/scheduler runtime/tools/tracer runtime/tools/mpi_t
         runtime/tools/shared

@@ -76,16 +76,6 @@ class Wrappers(Scenario):
         stuck = self.compiled("mpicc", EXAMPLES / "broken/deadlock.c")
         self.fails(run(tool("mpiexec"), "-n", 2, stuck), 1, "deadlock.c:10")
 
-    def test_a_program_for_another_mpi_gets_a_warning(self):
-        folder = self.folder()
-        (folder / "main.c").write_text("int main() { return 0; }\n")
-        library = ["-shared", "main.c", "-o", "libmpi.so.40", "-Wl,-soname,libmpi.so.40"]
-        self.succeeds(run("cc", *library, cwd=folder))
-        link = ["-Wl,--no-as-needed,-rpath,$ORIGIN", "libmpi.so.40"]
-        self.succeeds(run("cc", "main.c", *link, cwd=folder))
-        result = run(tool("mpiexec"), "-n", 2, folder / "a.out")
-        self.fails(result, 0, "libmpi.so.40", "world of one")
-
     @needs("man")
     def test_the_manual_page_has_every_flag_of_the_help(self):
         result = run("man", "--warnings", "-M", installed() / "share/man", "mpirun")

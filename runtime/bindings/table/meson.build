@@ -5,6 +5,7 @@ traits_generator = [python, '-B', files('../traits.py')]
 table_files = files(
   '../checked_calls.py',
   '../generate.py',
+  '../header.py',
   '../kinds.py',
   '../table.py',
   '../traits.py',

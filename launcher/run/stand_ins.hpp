@@ -1,0 +1,17 @@
+// The launcher's part in running programs that were built for another MPI; see runtime/stand_ins.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace minimpi {
+
+/// Sets the variables with which this process, once it runs the file at `path`, and its children
+/// load a stand-in from `folder` in the place of another MPI's library.
+void offer_stand_ins(const std::string& folder, const std::string& path,
+                     const std::vector<std::string>& words);
+
+/// Throws a Refusal if another MPI is linked into the file itself, where nothing can replace it.
+void refuse_built_in_mpi(const std::string& name, const std::string& path);
+
+}  // namespace minimpi
