@@ -75,6 +75,7 @@ libmpifort_abi = shared_library(
   ],
   dependencies: mpi_dep,
   override_options: 'unity=off',
+  link_args: '-Wl,-z,nodelete',  # The C library keeps pointers to its callbacks.
   soversion: '1',
   install: true,
   link_args: '-Wl,-z,nodelete',

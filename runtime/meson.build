@@ -51,7 +51,8 @@ libmpi_abi = shared_library(
   cpp_args: narrow_loads,
   dependencies: runtime_dep,
   gnu_symbol_visibility: 'hidden',
-  link_args: '-Wl,--version-script=' + exports_path,
+  # Its signal and exit handlers outlast a dlclose, so its code must too.
+  link_args: ['-Wl,--version-script=' + exports_path, '-Wl,-z,nodelete'],
   link_depends: exports,
   soversion: '1',
   install: true,

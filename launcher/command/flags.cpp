@@ -77,6 +77,19 @@ std::optional<ProcessIndex> reading_rank(const std::string& value) {
   return process_at(rank);
 }
 
+void set_initial_errhandler(Choices& to, const Words& values) {
+  std::string name = boost::to_lower_copy(values[0]);
+  // Open MPI's short names.
+  name = name == "fatal"                       ? "mpi_errors_are_fatal"
+         : name == "abort" || name == "return" ? "mpi_errors_" + name
+                                               : name;
+  if (std::ranges::count(errhandler_names, name) == 0) {
+    throw Refusal(exit_bad_usage, "--initial-errhandler is '", values[0],
+                  "'; it must be mpi_errors_are_fatal, mpi_errors_abort or mpi_errors_return");
+  }
+  to.program.environment.emplace_back(errhandler_variable, name);
+}
+
 /// Of a list and a file, the larger counts.
 void add_hosts(Choices& to, const Slots& slots) {
   Slots& all = to.host_slots ? *to.host_slots : to.host_slots.emplace();
@@ -109,6 +122,8 @@ constexpr auto flags = std::to_array<Flag>({
      [](Choices& to, const Words& values) { to.job_file = values[0]; }},
     {"stdin", "RANK|none", "give standard input to that rank (default: 0)",
      [](Choices& to, const Words& values) { to.plan.reading_rank = reading_rank(values[0]); }},
+    {"initial-errhandler mpi_initial_errhandler", "NAME", "start with mpi_errors_return or mpi_errors_abort as the error handler",
+     set_initial_errhandler, for_program},
     {.names = "check",
      .values = "",
      .help = "find mistakes in the use of MPI; with --check=strict, warnings are errors",

@@ -34,6 +34,8 @@ int Admissions::admit(long long size, int world, bool may_reuse_indices) {
     vacant_homes_.pop_back();
     const Home home = segment_.home(number);
     home.record->pid = 0;
+    home.record->programs = 0;
+    home.record->has_ended = false;
     home.record->phase = Phase::before_init;
     home.mailbox->handover.stale_until = home.mailbox->claimed;
     header.addresses[first + rank] = {static_cast<std::uint16_t>(number), rank, world};

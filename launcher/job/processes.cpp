@@ -1,8 +1,25 @@
 #include "job/processes.hpp"
 
 #include <boost/algorithm/string/join.hpp>
+#include <csignal>
+
+#include "segment/presence.hpp"
 
 namespace minimpi {
+
+pid_t Process::program() const {
+  const pid_t claimed = record->pid;
+  if (claimed == no_process) {
+    return Presence::of(index, segment).holder();
+  }
+  return claimed != 0 ? claimed : child;
+}
+
+void Process::signal_program(int number) const {
+  if (is_live()) {
+    kill(program() == child ? child : Presence::of(index, segment).holder(), number);
+  }
+}
 
 std::string name_ranks(const Processes& processes, const std::vector<ProcessIndex>& indices) {
   constexpr std::size_t most_runs = 6;

@@ -25,10 +25,15 @@ struct Process {
   bool is_under_gdb = false;
   /// It started the launcher, to spawn. Then `child` is no child of ours.
   bool is_adopted = false;
+  /// The descriptor of the segment.
+  int segment = -1;
 
   [[nodiscard]] bool is_live() const { return child != 0; }
-  /// The one that runs the program, even behind a wrapper script.
-  [[nodiscard]] pid_t program() const { return record->pid != 0 ? record->pid.load() : child; }
+  /// The one that runs the program, even behind a wrapper script. It may have ended and its id have
+  /// passed on, so this is only for looking.
+  [[nodiscard]] pid_t program() const;
+  /// Reaches only our child, or a process that the kernel shows to hold this place in the job.
+  void signal_program(int number) const;
   /// "3", or "1.3" in the first spawned world.
   [[nodiscard]] std::string label() const {
     return world == 0 ? text(rank) : text(world, ".", rank);

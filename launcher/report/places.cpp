@@ -100,7 +100,9 @@ Code Places::code_before(const Process& process, std::uintptr_t return_address) 
     return code.start <= address && address < code.end;
   };
   std::vector<Mapping>& mappings = mappings_[{process.world, process.rank}];
-  if (process.is_live() && std::ranges::none_of(mappings, holds)) {
+  // A script's later program may have other code at the same address.
+  if (process.is_live() &&
+      (process.record->programs > 1 || std::ranges::none_of(mappings, holds))) {
     mappings = file_mappings_of(process.program());
   }
   const auto found = std::ranges::find_if(mappings, holds);

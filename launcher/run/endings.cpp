@@ -27,6 +27,7 @@ void Endings::on_crash(const Process& process, int signal, Stack stack) {
 void Endings::on_end(Process& process, int status) {
   auto failure = verdict_.must_end() ? std::nullopt : judge(process, status);
   process.child = 0;
+  process.record->has_ended = true;
   crashes_.erase(process.index);
   vanished_.erase(process.index);
   --segment_.header().live_processes;
@@ -56,8 +57,10 @@ void Endings::look_for_quiet_ends() {
       on_end(process, 0);
     }
     // A wrapper script gets until the next look to pass on its program's exit code.
-    if (process.is_live() && phase == Phase::running && process.program() != process.child &&
-        status_of(process.program()).has_ended() && !vanished_.insert(process.index).second) {
+    if (!process.is_live() || phase != Phase::running || process.program() == process.child ||
+        !status_of(process.program()).has_ended()) {
+      vanished_.erase(process.index);
+    } else if (!vanished_.insert(process.index).second) {
       if (auto failure = judge(process, 0)) {
         return verdict_.fail(std::move(*failure));
       }

@@ -35,7 +35,7 @@ void Errands::serve(Process& process) {
       if (!verdict_.must_end()) {
         verdict_.fail({errand.number, take_finding(process)});
         if (process.is_under_gdb) {
-          kill(process.program(), SIGTRAP);  // Brings up gdb's prompt, at the failed call.
+          process.signal_program(SIGTRAP);  // Brings up gdb's prompt, at the failed call.
         }
       }
       return;

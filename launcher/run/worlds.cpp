@@ -4,6 +4,7 @@
 
 #include "run/executable.hpp"
 #include "run/stand_ins.hpp"
+#include "segment/presence.hpp"
 
 namespace minimpi {
 
@@ -15,6 +16,7 @@ ProcessIndex Worlds::start(const std::vector<Program>& programs, std::string_vie
     size += program.count;
     refuse_built_in_mpi(program.words[0], paths.back());
   }
+  Presence::of_launcher(segment_.descriptor()).take();
   const int world = worlds_;
   const int first = world == 0 ? 0 : admissions_.admit(size, world, !plan_.records_calls());
   ++worlds_;
@@ -26,9 +28,10 @@ ProcessIndex Worlds::start(const std::vector<Program>& programs, std::string_vie
       record.world_start = first;
       record.world_size = static_cast<int>(size);
       record.appnum = static_cast<int>(appnum);
+      record.program_size = programs[appnum].count;
       record.greeting.assign(greeting);
       processes_.add({index, world, number_of(index) - first, &record, &segment_.mailbox(index), 0,
-                      index == plan_.debugged_rank});
+                      index == plan_.debugged_rank, false, segment_.descriptor()});
     }
   }
   if (world > 0) {
@@ -79,7 +82,7 @@ void Worlds::signal_all(int number) const {
       if (reaches_wrappers && process.program() != process.child) {
         kill(process.child, number);
       }
-      kill(process.program(), number);
+      process.signal_program(number);
     }
   }
 }

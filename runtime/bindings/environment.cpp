@@ -78,11 +78,12 @@ Hints describe_launch() {
   std::error_code unknown;
   join_job();
   return {{"command", command},
-          {"maxprocs", text(job.record->world_size)},
+          {"maxprocs", text(job.record->program_size)},
           {"argv", arguments},
           {"host", system.nodename},
           {"arch", system.machine},
           {"wdir", std::filesystem::current_path(unknown)},
+          {"mpi_initial_errhandler", std::string(initial_errhandler_name())},
           {"mpi_memory_alloc_kinds", memory_kinds}};
 }
 

@@ -57,6 +57,9 @@ int raise_on(Scope* scope, int code, const Sentence& detail) {
   }
   const Ref<Scope> owner = scope != nullptr ? scope : default_scope();
   if (!owner || !is_running()) {
+    if (initial_errhandler() == MPI_ERRORS_RETURN) {
+      return code;
+    }
     end_with_error(code, detail);
   }
   return owner->raise(code, detail);

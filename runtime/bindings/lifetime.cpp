@@ -155,7 +155,7 @@ bool is_thread_main() {
 
 void abort_job(MPI_Comm /*comm*/, int code) {
   spend_reserve();
-  join_job();
+  try_to_join_job();
   const ShownCall call = show_call(Call::current());
   end_job(code, {.kind = FindingKind::abort,
                  .summary = sentence("called MPI_Abort with code ", code, location_of(call.where)),

@@ -2,6 +2,7 @@
 // port replaces it with an answer; the two then swap invitations.
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "construct/calls.hpp"
 #include "construct/meeting.hpp"
@@ -92,6 +93,19 @@ Ref<Comm> meet_at_port(const char* port, MPI_Info info, int root, Comm& comm, Me
   });
 }
 
+/// A signal may interrupt the wait, before or after the first bytes.
+bool receive_whole(int socket, std::span<std::byte> room) {
+  while (!room.empty()) {
+    const ssize_t received = TEMP_FAILURE_RETRY(recv(socket, room.data(), room.size(), 0));
+    if (received <= 0) {
+      errno = received == 0 ? ECONNRESET : errno;
+      return false;
+    }
+    room = room.subspan(received);
+  }
+  return true;
+}
+
 }  // namespace
 
 std::string open_port(const Info* /*info*/) {
@@ -117,10 +131,9 @@ Ref<Comm> comm_connect(const char* port, MPI_Info info, int root, Comm& comm) {
 Ref<Comm> comm_join(int socket) {
   const std::array<std::uint64_t, 2> ours{job_identity(), std::uint64_t(job.process)};
   std::array<std::uint64_t, 2> theirs{};
-  errno = ECONNRESET;  // The cause of an answer that stops short.
   if (const LibraryLock::Pause pause;
-      send(socket, ours.data(), sizeof ours, MSG_NOSIGNAL) != sizeof ours ||
-      recv(socket, theirs.data(), sizeof theirs, MSG_WAITALL) != sizeof theirs) {
+      TEMP_FAILURE_RETRY(send(socket, ours.data(), sizeof ours, MSG_NOSIGNAL)) != sizeof ours ||
+      !receive_whole(socket, std::as_writable_bytes(std::span(theirs)))) {
     fail_with_errno(MPI_ERR_OTHER, text("cannot greet the other end of socket ", socket));
   }
   if (theirs[0] != ours[0] || theirs[1] >= process_indices) {

@@ -3,7 +3,10 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
 #include <boost/algorithm/string/split.hpp>
+#include <boost/algorithm/string/trim.hpp>
+#include <charconv>
 #include <filesystem>
 
 #include "collective/calls.hpp"
@@ -26,17 +29,61 @@ void check_local_host(const std::string& host) {
   }
 }
 
+std::vector<std::string> split_at(char separator, const std::string& list) {
+  std::vector<std::string> parts;
+  boost::split(parts, list, [&](char sign) { return sign == separator; });
+  return parts;
+}
+
 /// `directories` is a list with colons between.
 std::string find_in(const std::string& directories, const std::string& command) {
-  std::vector<std::string> each;
-  for (const auto& directory :
-       boost::split(each, directories, [](char sign) { return sign == ':'; })) {
+  for (const auto& directory : split_at(':', directories)) {
     const std::filesystem::path path = std::filesystem::path(directory) / command;
     if (access(path.c_str(), X_OK) == 0) {
       return std::filesystem::absolute(path);
     }
   }
   return command;
+}
+
+/// The most processes up to `most` that the key "soft" allows. It lists a, a:b or a:b:step.
+int soft_count(const std::string& soft, int most) {
+  Count best = 0;
+  for (const std::string& range : split_at(',', soft)) {
+    std::vector<Count> numbers;
+    for (std::string word : split_at(':', range)) {
+      boost::trim(word);
+      int number = 0;
+      const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number);
+      if (error != std::errc{} || *end != '\0' || numbers.size() == 3 ||
+          (numbers.size() == 2 && number == 0)) {
+        fail(MPI_ERR_INFO_VALUE, "soft is \"", soft, "\"; it must be a list such as 1,4:16:2");
+      }
+      numbers.push_back(number);
+    }
+    const Count first = numbers[0];
+    const Count last = numbers.size() > 1 ? numbers[1] : first;
+    const Count step = numbers.size() > 2 ? numbers[2] : 1;
+    const auto [low, high] = step > 0 ? std::pair(first, last) : std::pair(last, first);
+    for (Count count = std::min<Count>({high, most, max_processes}); count >= low && count > best;
+         --count) {
+      best = (count - first) % step == 0 ? count : best;
+    }
+  }
+  if (best == 0) {
+    fail(MPI_ERR_SPAWN, "soft is \"", soft, "\", which allows no number from 1 to ", most);
+  }
+  return static_cast<int>(best);
+}
+
+std::string errhandler_in(const Hints& hints) {
+  const std::string* given = hints.find("mpi_initial_errhandler");
+  std::string name(given != nullptr ? boost::to_lower_copy(*given) : errhandler_names[0]);
+  if (std::ranges::count(errhandler_names, name) == 0) {
+    fail(MPI_ERR_INFO_VALUE, "mpi_initial_errhandler is \"", name,
+         "\"; it must be mpi_errors_are_fatal, mpi_errors_abort or mpi_errors_return");
+  }
+  return name;
 }
 
 Program describe_program(const char* command, char** arguments, int count, MPI_Info info) {
@@ -57,6 +104,10 @@ Program describe_program(const char* command, char** arguments, int count, MPI_I
   if (const std::string* directory = hints.find("wdir")) {
     program.directory = *directory;
   }
+  if (const std::string* soft = hints.find("soft")) {
+    program.count = soft_count(*soft, count);
+  }
+  program.environment.emplace_back(errhandler_variable, errhandler_in(hints));
   return program;
 }
 
@@ -88,10 +139,16 @@ Ref<Comm> comm_spawn(const char* command, char** arguments, int count, MPI_Info 
 Ref<Comm> comm_spawn_multiple(int programs, char** commands, char*** arguments, const int* counts,
                               const MPI_Info* infos, int root, Comm& comm, int* codes) {
   int total = 0;
+  // The stretches of the codes whose processes the key "soft" leaves out: start, then length.
+  std::vector<std::array<int, 2>> left_out;
   const auto set_codes = [&](int code) {
     total = broadcast_value(total, root, comm);
+    left_out = broadcast_items(std::move(left_out), root, comm);
     if (codes != MPI_ERRCODES_IGNORE) {
       std::fill_n(codes, total, code);
+      for (const auto& [start, length] : left_out) {
+        std::fill_n(codes + start, length, MPI_ERR_SPAWN);
+      }
     }
   };
   comm.intra().checked_peer(root, "root", MPI_ERR_ROOT);
@@ -105,13 +162,23 @@ Ref<Comm> comm_spawn_multiple(int programs, char** commands, char*** arguments, 
       }
       std::vector<Program> described;
       described.reserve(programs);
+      Count asked = 0;
+      Count granted = 0;
       for (int index = 0; index < programs; ++index) {
         described.push_back(describe_program(not_null(commands, "array_of_commands")[index],
                                              arguments != nullptr ? arguments[index] : nullptr,
                                              counts[index],
                                              not_null(infos, "array_of_info")[index]));
+        const int fewer = counts[index] - described.back().count;
+        asked += counts[index];
+        granted += described.back().count;
+        if (fewer > 0 && asked <= total) {
+          left_out.push_back({static_cast<int>(asked) - fewer, fewer});
+        }
       }
-      return start_children(std::move(described), std::min(total, max_processes), comm.group());
+      return start_children(std::move(described),
+                            static_cast<int>(std::min<Count>(granted, max_processes)),
+                            comm.group());
     });
     set_codes(MPI_SUCCESS);
     return children;
@@ -131,6 +198,7 @@ MPI_Comm comm_get_parent() {
     const Ref<Comm> parent = make<Comm>(make<Group>(world_processes()), parents.context,
                                         make<Group>(std::move(parents.processes)));
     parent->name = "MPI_COMM_PARENT";
+    parent->errhandler = &lookup<Errhandler>(initial_errhandler());
     handle = publish<MPI_Comm>(parent.get());
   }
   return handle && find<Comm>(*handle) != nullptr ? *handle : MPI_COMM_NULL;

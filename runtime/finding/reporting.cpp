@@ -45,7 +45,8 @@ void print_alone(const Finding& finding) {
   for (const Sentence& hint : finding.hints) {
     lines += "\nhint: " + hint.plain();
   }
-  std::fprintf(stderr, "minimpi: rank 0 %s\n", lines.c_str());
+  std::fprintf(stderr, "minimpi: %s %s\n", job.is_joined() ? "rank 0" : "the program",
+               lines.c_str());
 }
 
 }  // namespace
@@ -71,11 +72,7 @@ void end_job(int exit_code, Finding finding) {
   // Only the low byte reaches the shell, and a failure must not look like success there.
   constexpr int low_byte = 0xff;
   exit_code = exit_code != 0 && (exit_code & low_byte) == 0 ? 1 : exit_code & low_byte;
-  try {
-    join_job();
-  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): that may be what we are to report.
-  }
-  if (job.has_launcher()) {
+  if (try_to_join_job() && job.has_launcher()) {
     send(Errand::Kind::fail, exit_code, std::move(finding));
   } else {
     print_alone(finding);

@@ -1,7 +1,6 @@
 #include "message/transfer.hpp"
 
 #include <cstdlib>
-#include <filesystem>
 
 #include "message/wait_report.hpp"
 #include "segment/job.hpp"
@@ -20,9 +19,7 @@ bool& is_attach_possible() {
       return false;
     }
     // In another namespace, the ids in the records would name strangers.
-    std::error_code hidden;
-    return std::filesystem::equivalent(
-        "/proc/self/ns/pid", text("/proc/", job.header->settings.launcher, "/ns/pid"), hidden);
+    return job.launcher_id != no_process;
   }();
   return is_possible;
 }

@@ -19,6 +19,7 @@ void define_comm(MPI_Comm handle, const char* name, std::vector<ProcessIndex> pr
                  FixedContext context) {
   auto* comm = new Comm(make<Group>(std::move(processes)), context_of(context));
   comm->name = name;
+  comm->errhandler = &lookup<Errhandler>(initial_errhandler());
   handles.predefine(*comm, Kind::comm, handle_number(handle));
 }
 

@@ -1,10 +1,13 @@
 #include "objects/errhandler.hpp"
 
+#include <cstdlib>
+
 #include "base/call.hpp"
 #include "base/reserve.hpp"
 #include "finding/reporting.hpp"
 #include "objects/error_codes.hpp"
 #include "segment/job.hpp"
+#include "segment/spawn.hpp"
 
 namespace minimpi {
 
@@ -37,6 +40,18 @@ void define_errhandlers() {
   }
 }
 
+std::string_view initial_errhandler_name() {
+  const char* name = std::getenv(errhandler_variable);
+  return name != nullptr ? name : errhandler_names[0];
+}
+
+MPI_Errhandler initial_errhandler() {
+  const std::string_view name = initial_errhandler_name();
+  return name == errhandler_names[2]   ? MPI_ERRORS_RETURN
+         : name == errhandler_names[1] ? MPI_ERRORS_ABORT
+                                       : MPI_ERRORS_ARE_FATAL;
+}
+
 Scope& default_file_scope() {
   static Scope* const scope = [] {
     const Ref<Scope> made = make<Scope>(Kind::file);
@@ -48,7 +63,7 @@ Scope& default_file_scope() {
 
 void end_with_error(int code, const Sentence& detail) {
   spend_reserve();
-  join_job();  // Even before MPI_Init, the launcher can say which rank and line this is.
+  try_to_join_job();  // Even before MPI_Init, the launcher can say which rank and line this is.
   const ShownCall call = show_call(Call::current());
   const int exit_code = code > 0 && code <= MPI_ERR_ABI ? code : 1;
   end_job(exit_code,

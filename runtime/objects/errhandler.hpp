@@ -57,6 +57,10 @@ class ScopedError : public Error {
 
 void define_errhandlers();
 
+/// What the launcher or the parent chose for the first communicators, and for errors outside MPI.
+MPI_Errhandler initial_errhandler();
+std::string_view initial_errhandler_name();
+
 /// Stands for MPI_FILE_NULL, whose handler new files inherit.
 Scope& default_file_scope();
 

@@ -4,11 +4,11 @@
 #include <unwind.h>
 
 #include <array>
+#include <atomic>
 #include <charconv>
 #include <csignal>
 #include <cstdio>
 
-#include "base/error.hpp"
 #include "segment/errand.hpp"
 #include "segment/job.hpp"
 
@@ -24,8 +24,14 @@ std::array<std::array<struct sigaction, NSIG>, 2> earlier_actions;
 pid_t loading_process = 0;
 bool is_caught_again = false;
 
-/// The handler's own, so that it also runs when the program's stack has overflowed.
-alignas(16) std::array<std::byte, 65536> handler_stack;
+/// A garbage collector handles faults by the thousand, and each report takes a word with the
+/// launcher. After so many, the program has its signals to itself.
+std::atomic<int> reports_left = 16;
+/// A process has room for one errand.
+std::atomic_flag is_reporting;
+
+/// So that handlers, ours and those that it calls, also run when the stack has overflowed.
+alignas(16) std::array<std::byte, 262144> handler_stack;
 
 /// Filled without the heap, which may be what broke.
 struct StackText {
@@ -53,34 +59,63 @@ _Unwind_Reason_Code note_frame(_Unwind_Context* frame, void* state) {
 }
 
 bool has_place_in_job() {
-  try {
-    if (getpid() == loading_process) {
-      join_job();
-    }
-  } catch (const Error&) {
-    return false;
-  }
-  return job.has_launcher() && job.record->pid == getpid();
+  return (getpid() != loading_process || try_to_join_job()) && job.has_launcher() &&
+         job.own_id == getpid();
 }
 
-/// Runs once, then leaves the signal to whoever had it before: the program, a sanitizer, the
+/// Each report replaces the one before. The signal 0 takes it back.
+void report_crash(int number) {
+  if (!has_place_in_job() || is_reporting.test_and_set()) {
+    return;
+  }
+  StackText stack;
+  if (number != 0) {
+    _Unwind_Backtrace(note_frame, &stack);
+  }
+  run_errand(Errand::Kind::crash, number, {stack.letters.data(), stack.end});
+  if (number != 0 && ftrylockfile(stdout) == 0) {
+    std::fflush(stdout);  // The program may have given it a buffer again.
+    funlockfile(stdout);
+  }
+  is_reporting.clear();
+}
+
+bool is_handler(const struct sigaction& action) {
+  return action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN;
+}
+
+/// Reports, and then leaves the signal to whoever had it before: the program, a sanitizer, the
 /// Fortran library or the kernel.
 template <Moment When>
-void on_crash(int number, siginfo_t* cause, void* /*context*/) {
+void on_crash(int number, siginfo_t* cause, void* context) {
   const int earlier_errno = errno;
-  sigaction(number, &earlier_actions[When][number], nullptr);
-  if ((When == on_init || !is_caught_again) && has_place_in_job()) {
-    StackText stack;
-    _Unwind_Backtrace(note_frame, &stack);
-    run_errand(Errand::Kind::crash, number, {stack.letters.data(), stack.end});
-    if (ftrylockfile(stdout) == 0) {
-      std::fflush(stdout);  // The program may have given it a buffer again.
-      funlockfile(stdout);
-    }
+  const struct sigaction& earlier = earlier_actions[When][number];
+  const bool reports = When == on_init || !is_caught_again;
+  const bool stays = is_handler(earlier) && --reports_left > 0;
+  if (!stays) {
+    sigaction(number, &earlier, nullptr);
   }
-  // A fault comes again by itself, with its details, once we return.
-  if (cause->si_code <= 0) {
-    raise(number);
+  if (reports) {
+    report_crash(stays || !is_handler(earlier) ? number : 0);
+  }
+  errno = earlier_errno;
+  if (!stays) {
+    // A fault comes again by itself, with its details, once we return.
+    if (cause->si_code <= 0) {
+      raise(number);
+    }
+    return;
+  }
+  if ((earlier.sa_flags & SA_SIGINFO) != 0) {
+    earlier.sa_sigaction(number, cause, context);
+  } else {
+    earlier.sa_handler(number);
+  }
+  // A handler gives up by restoring the default. abort() does that for it.
+  struct sigaction now{};
+  sigaction(number, nullptr, &now);
+  if (reports && is_handler(now) && number != SIGABRT) {
+    report_crash(0);
   }
   errno = earlier_errno;
 }
@@ -92,11 +127,13 @@ void catch_crashes() {
     stack = {.ss_sp = handler_stack.data(), .ss_flags = 0, .ss_size = handler_stack.size()};
     sigaltstack(&stack, nullptr);
   }
-  struct sigaction action{};
-  action.sa_sigaction = on_crash<When>;
-  action.sa_flags = SA_SIGINFO | SA_ONSTACK;
   for (const int number : crash_signals) {
-    sigaction(number, &action, &earlier_actions[When][number]);
+    sigaction(number, nullptr, &earlier_actions[When][number]);
+    // The earlier handler runs inside ours, and needs its own mask and flags there.
+    struct sigaction action = earlier_actions[When][number];
+    action.sa_sigaction = on_crash<When>;
+    action.sa_flags |= SA_SIGINFO | SA_ONSTACK;
+    sigaction(number, &action, nullptr);
   }
 }
 

@@ -4,4 +4,5 @@ runtime_sources += files(
   'output.cpp',
   'placement.cpp',
   'preparation.cpp',
+  'succession.cpp',
 )

@@ -1,6 +1,7 @@
 #include "process/preparation.hpp"
 
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -10,6 +11,7 @@
 #include "process/foreign_launcher.hpp"
 #include "process/output.hpp"
 #include "process/placement.hpp"
+#include "process/succession.hpp"
 #include "segment/job.hpp"
 #include "segment/segment.hpp"
 #include "segment/shared_block.hpp"
@@ -19,7 +21,12 @@ namespace {
 
 /// The launcher did this for its child, but a wrapper script in between passes on neither.
 void tie_to_wrapper() {
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  // That signal comes when the *thread* that started us ends, so it suits only a wrapper that has
+  // no other. A folder has two links, and one for each folder in it.
+  struct stat threads{};
+  if (stat(text("/proc/", getppid(), "/task").c_str(), &threads) == 0 && threads.st_nlink == 3) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+  }
   std::signal(SIGQUIT, SIG_IGN);
 }
 
@@ -33,7 +40,7 @@ void tie_to_wrapper() {
 /// Until MPI is finalized, another library's destructor may still call it. A forked child shares
 /// its parent's blocks without being counted as their user.
 [[gnu::destructor(101)]] void leave_on_exit() {
-  if (job.is_joined() && job.record->phase == Phase::finalized && job.record->pid == getpid()) {
+  if (job.is_joined() && job.record->phase == Phase::finalized && job.own_id == getpid()) {
     SharedBlock::leave_all();
   }
 }
@@ -41,9 +48,10 @@ void tie_to_wrapper() {
 }  // namespace
 
 void prepare_process() {
+  await_turn_of_program();
   if (job.has_launcher()) {
     catch_crashes_again();
-    if (getppid() != job.header->settings.launcher) {
+    if (getppid() != job.launcher_id) {
       tie_to_wrapper();
     }
     move_to_own_core();

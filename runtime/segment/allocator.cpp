@@ -23,9 +23,10 @@ class FileLock {
 
  private:
   void set(short type) const {
-    struct flock whole{};
-    whole.l_type = type;
-    while (fcntl(descriptor_, F_SETLKW, &whole) != 0 && errno == EINTR) {
+    struct flock first_byte{};  // The others are for presence.hpp.
+    first_byte.l_type = type;
+    first_byte.l_len = 1;
+    while (fcntl(descriptor_, F_SETLKW, &first_byte) != 0 && errno == EINTR) {
     }
   }
 

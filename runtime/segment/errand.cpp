@@ -12,7 +12,7 @@ void run_errand(Errand::Kind kind, int number, std::string_view words) {
   Errand& errand = job.record->errand;
   errand.post(kind, number, words);
   ++job.header->launcher_bell;
-  kill(job.header->settings.launcher, errand_signal);
+  kill(job.launcher_id, errand_signal);  // If that misses, the launcher soon looks by itself.
   while (errand.posted() == kind) {
     futex_wait(errand.kind, static_cast<std::uint32_t>(kind));
   }

@@ -11,6 +11,7 @@
 
 #include "base/error.hpp"
 #include "base/linux.hpp"
+#include "segment/presence.hpp"
 #include "segment/segment.hpp"
 
 namespace minimpi {
@@ -44,8 +45,24 @@ void settle_in(std::unique_ptr<Segment> segment, ProcessIndex process) {
   job.process = process;
   job.mailbox = &segment->mailbox(process);
   job.record = &segment->record(process);
+  job.own_id = getpid();
   job.segment = segment.release();
   ++job.header->joined_processes;
+}
+
+/// Whether a program may take the place that an earlier one has left.
+bool may_succeed(const ProcessRecord& record, bool is_first_rank) {
+  if (record.has_ended) {
+    return false;  // We are something that a rank left running.
+  }
+  if (record.phase == Phase::running) {
+    fail(MPI_ERR_OTHER, "the program before this one ended without calling MPI_Finalize");
+  }
+  if (!is_first_rank && record.programs > 0) {
+    fail(MPI_ERR_OTHER, "a spawned script can run only one MPI program; to run this one as a ",
+         "world of one, unset ", job_variable);
+  }
+  return true;
 }
 
 bool join_launcher() {
@@ -58,12 +75,18 @@ bool join_launcher() {
   }
   auto segment = std::make_unique<Segment>(open_segment(launcher, descriptor));
   const ProcessIndex process = process_at(number);
-  pid_t nobody = 0;
-  if (!segment->record(process).pid.compare_exchange_strong(nobody, getpid())) {
+  ProcessRecord& record = segment->record(process);
+  if (!Presence::of(process, segment->descriptor()).take()) {
     return false;  // The place is taken: we are a program that a rank started.
   }
+  if (!may_succeed(record, number < segment->header().settings.first_ranks)) {
+    return false;
+  }
+  // We descend from the launcher, so if we can see it, we share its namespace.
+  job.launcher_id = Presence::of_launcher(segment->descriptor()).holder();
+  record.pid = job.launcher_id != no_process ? getpid() : no_process;
   // Under Yama, this lets the launcher's other descendants use cross-memory attach on us.
-  prctl(PR_SET_PTRACER, launcher);
+  prctl(PR_SET_PTRACER, job.launcher_id);
   settle_in(std::move(segment), process);
   return true;
 }
@@ -85,6 +108,15 @@ void join_job() {
     settle_in(std::make_unique<Segment>(JobSettings{}), process_at(0));
     job.record->pid = getpid();
   }
+}
+
+bool try_to_join_job() {
+  try {
+    join_job();
+  } catch (const Error&) {
+    return false;
+  }
+  return true;
 }
 
 std::string process_name(ProcessIndex process) {

@@ -20,6 +20,10 @@ struct Job {
   /// The first ranks' mailboxes lie side by side, so finding one needs no table.
   int first_ranks = 0;
   Mailbox* first_mailboxes = nullptr;
+  /// The process that joined. A child that it forks inherits all this, but is no rank.
+  pid_t own_id = 0;
+  /// `no_process` if there is none, or it is in another PID namespace.
+  pid_t launcher_id = no_process;
 
   /// Ends the process if the home cannot be mapped.
   [[nodiscard]] Home home(int number) const;
@@ -55,6 +59,8 @@ Entry& entry_for(std::vector<Entry>& table, ProcessIndex process) {
 /// Takes the place that the launcher gave this process, or makes a job of one. Does nothing the
 /// second time.
 void join_job();
+/// The same, for one who has an error to report already. Returns whether it has a place.
+bool try_to_join_job();
 
 /// What reports call a process: "rank 3", or "rank 1.3" in the first spawned world.
 std::string process_name(ProcessIndex process);

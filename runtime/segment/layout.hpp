@@ -22,7 +22,7 @@
 namespace minimpi {
 
 /// Raise this with every change to this file or to record.hpp.
-constexpr std::uint32_t layout_version = 7;
+constexpr std::uint32_t layout_version = 8;
 
 constexpr std::size_t cache_line = 64;
 /// Cores fetch lines in pairs, so words with different writers stay this far apart.
@@ -206,6 +206,11 @@ struct Header {
   /// Until this time on the Clock, yielding is known to be slow; see waiter.cpp.
   std::atomic<std::int64_t> contended_until;
   std::atomic<std::int64_t> contended_for;
+
+  /// How often a first rank has started a later program, and how many of those programs have all
+  /// their ranks; see process/succession.hpp.
+  std::atomic<std::uint32_t> successors;
+  Futex successions;
 
   /// Rung after a process has posted an errand.
   alignas(line_pair) Futex launcher_bell;

@@ -52,6 +52,9 @@ struct FixedText {
   }
 };
 
+/// No process has this id, and unlike 0 or -1 it does not stand for a group of them.
+constexpr pid_t no_process = INT32_MAX;
+
 enum class Phase : std::uint8_t { before_init, running, finalized };
 
 /// Written by a process that has slept for a while.
@@ -114,11 +117,19 @@ struct ProcessRecord {
   int world_size;
   /// Which of the command line's programs it runs.
   int appnum;
+  /// How many processes run that program.
+  int program_size;
   /// What the process that spawned it wants it to know; empty for the first ranks.
   FixedText<256> greeting;
 
+  /// Whether the launcher's child has ended.
+  std::atomic<bool> has_ended;
+
   /// The process that called MPI_Init, which behind a wrapper script is not the launcher's child.
+  /// It is `no_process` if that is in another PID namespace than the launcher.
   std::atomic<pid_t> pid;
+  /// How many programs have started MPI here. A script may run several in turn.
+  std::atomic<std::uint32_t> programs;
   std::atomic<Phase> phase;
   std::atomic<bool> is_thread_multiple;
 

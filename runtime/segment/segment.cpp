@@ -84,6 +84,7 @@ Segment::Segment(const JobSettings& settings) : descriptor_(memfd_create("minimp
   made.free_space.end = bytes;
   for (int rank = 0; rank < settings.first_ranks; ++rank) {
     home(rank).record->world_size = settings.first_ranks;
+    home(rank).record->program_size = settings.first_ranks;
   }
 }
 

@@ -29,10 +29,11 @@ pid_t own_launcher = 0;
 /// failure.
 void wait_for_own_launcher() {
   int status = 0;
-  if (job.record->pid == getpid()) {
+  if (job.own_id == getpid()) {
     std::fflush(nullptr);
     run_errand(Errand::Kind::leave, 0, "");
-    if (waitpid(own_launcher, &status, 0) > 0 && WIFEXITED(status) && WEXITSTATUS(status) != 0) {
+    if (TEMP_FAILURE_RETRY(waitpid(own_launcher, &status, 0)) > 0 && WIFEXITED(status) &&
+        WEXITSTATUS(status) != 0) {
       _exit(WEXITSTATUS(status));
     }
   }
@@ -58,6 +59,7 @@ void start_own_launcher() {
     }
     futex_wait(job.header->launcher_bell, 0, std::chrono::milliseconds(100));
   }
+  job.launcher_id = job.header->settings.launcher;
   prctl(PR_SET_PTRACER, own_launcher);
   std::atexit(wait_for_own_launcher);
 }

@@ -1,7 +1,9 @@
 // Asks the launcher for more processes.
 #pragma once
 
+#include <array>
 #include <string>
+#include <string_view>
 #include <tuple>
 #include <utility>
 #include <vector>
@@ -10,6 +12,11 @@ namespace minimpi {
 
 /// Names and values of variables. A later one wins.
 using Environment = std::vector<std::pair<std::string, std::string>>;
+
+/// Tells a process its initial error handler, by one of these names. The first is the default.
+constexpr const char* errhandler_variable = "MINIMPI_INITIAL_ERRHANDLER";
+constexpr std::array<std::string_view, 3> errhandler_names{"mpi_errors_are_fatal",
+                                                           "mpi_errors_abort", "mpi_errors_return"};
 
 struct Program {
   int count = 1;

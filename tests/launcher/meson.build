@@ -2,7 +2,7 @@ unit_tests += {
   'launcher_units': {'sources': files('options.cpp', 'reports.cpp'), 'dependencies': [launcher_dep]},
 }
 
-foreach name : ['endings', 'places', 'stuck', 'talk']
+foreach name : ['endings', 'places', 'stuck', 'talk', 'tenant']
   program_tests += {name: {'sources': files(name + '.c')}}
 endforeach
 if has_fortran
@@ -17,6 +17,7 @@ scenario_tests += files(
   'endings.py',
   'job_files.py',
   'streams.py',
+  'tenants.py',
   'terminal.py',
   'tight_places.py',
 )

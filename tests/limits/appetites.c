@@ -87,6 +87,7 @@ static int fill_heap(const char* kind) {
 /* Each child leaves a message unread, which the next one in its place must not get. */
 static void children_in_turn(char* program, int children) {
   char* arguments[] = {"child", NULL};
+  MPI_Buffer_attach(MPI_BUFFER_AUTOMATIC, 0); /* A seed may make a standard send wait. */
   for (int task = 0; task < children; task++) {
     static char unread[5000];
     MPI_Comm child;
@@ -94,7 +95,7 @@ static void children_in_turn(char* program, int children) {
     MPI_Comm_spawn(program, arguments, 1, MPI_INFO_NULL, 0, WORLD, &child, MPI_ERRCODES_IGNORE);
     MPI_Sendrecv(&task, 1, MPI_INT, 0, 0, &answer, 1, MPI_INT, 0, 0, child, MPI_STATUS_IGNORE);
     CHECK(answer == task + 1);
-    MPI_Send(unread, sizeof unread, MPI_CHAR, 0, 0, child);
+    MPI_Bsend(unread, sizeof unread, MPI_CHAR, 0, 0, child);
     MPI_Comm_free(&child);
   }
 }

@@ -39,12 +39,18 @@ class UnderLimits(Scenario):
                 self.succeeds(run(*under(limit, MPIEXEC, "-n", 3, APPETITES, "large-window")))
 
     def test_a_full_heap_is_an_error_of_the_call(self):
+        # The size of the library depends on the build.
+        limit = 16000 + next(
+            limit
+            for limit in range(16000, 1000000, 16000)
+            if run(*under(f"ulimit -v {limit}", MPIEXEC, APPETITES, "nothing")).returncode == 0
+        )
         for kind in KINDS:
             for launcher in [], [MPIEXEC]:
                 with self.subTest(kind, launcher=launcher):
-                    job = under("ulimit -v 40000", *launcher, APPETITES)
+                    job = under(f"ulimit -v {limit}", *launcher, APPETITES)
                     self.fails(run(*job, "returned", kind), 42)
-                    self.fails(run(*job, "fatal", kind), NO_MEM, "ulimit -v is 40000")
+                    self.fails(run(*job, "fatal", kind), NO_MEM, f"ulimit -v is {limit}")
 
     def test_no_room_for_the_segment_without_a_launcher(self):
         self.fails(run(*under("ulimit -f 100", APPETITES, "windows")), NO_MEM, "ulimit -f")
