@@ -9,7 +9,7 @@ namespace {
 constexpr std::size_t most_sites_listed = 20;
 constexpr std::size_t most_ranks_listed = 16;
 
-using Cells = std::vector<std::string>;
+using TableRow = std::vector<std::string>;
 
 struct RankTimes {
   std::string rank;
@@ -42,15 +42,15 @@ std::string percent(std::int64_t part, std::int64_t whole) {
 }
 
 /// The first `left_columns` are aligned to the left, and the others to the right.
-std::string aligned(const std::vector<Cells>& rows, std::size_t left_columns) {
+std::string aligned(const std::vector<TableRow>& rows, std::size_t left_columns) {
   std::vector<std::size_t> widths(rows[0].size());
-  for (const Cells& row : rows) {
+  for (const TableRow& row : rows) {
     std::ranges::transform(row, widths, widths.begin(), [](const std::string& cell, auto width) {
       return std::max(cell.size(), width);
     });
   }
   std::string lines;
-  for (const Cells& row : rows) {
+  for (const TableRow& row : rows) {
     for (std::size_t column = 0; column < row.size(); ++column) {
       const std::string padding(widths[column] - row[column].size(), ' ');
       lines += column < left_columns ? text("  ", row[column], padding)
@@ -63,7 +63,7 @@ std::string aligned(const std::vector<Cells>& rows, std::size_t left_columns) {
 
 std::string tabulate_sites(std::vector<History::CallSite> sites) {
   std::ranges::stable_sort(sites, std::greater{}, &History::CallSite::time);
-  std::vector<Cells> rows{{"call", "where", "calls", "time", "waiting", "bytes"}};
+  std::vector<TableRow> rows{{"call", "where", "calls", "time", "waiting", "bytes"}};
   for (const auto& site : std::span(sites).first(std::min(sites.size(), most_sites_listed))) {
     rows.push_back({site.function, site.place, text(site.calls), duration(site.time),
                     duration(site.waited),
@@ -81,7 +81,7 @@ std::string tabulate_ranks(std::vector<RankTimes> ranks) {
     std::ranges::stable_sort(ranks, {}, &RankTimes::waited);
     ranks.erase(ranks.begin() + most_ranks_listed / 2, ranks.end() - most_ranks_listed / 2);
   }
-  std::vector<Cells> rows{{"rank", "time", "in MPI", "waiting", "kept others waiting"}};
+  std::vector<TableRow> rows{{"rank", "time", "in MPI", "waiting", "kept others waiting"}};
   for (const RankTimes& times : ranks) {
     const std::int64_t life = std::max<std::int64_t>(times.last - times.first, 0);
     rows.push_back({times.rank, duration(life), percent(times.in_mpi, life),

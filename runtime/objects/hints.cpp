@@ -7,20 +7,17 @@
 #include <cstdint>
 
 namespace minimpi {
-namespace {
 
 namespace multi = boost::multi_index;
 
-struct Entry {
-  std::string key;
-  mutable std::string value;
-  std::uint64_t age;
-};
-
-}  // namespace
-
 /// By key, and by age. A ranked index finds its nth entry without walking there.
 struct Hints::Entries {
+  struct Entry {
+    std::string key;
+    mutable std::string value;
+    std::uint64_t age;
+  };
+
   multi::multi_index_container<
       Entry, multi::indexed_by<multi::ordered_unique<multi::key<&Entry::key>, std::less<>>,
                                multi::ranked_unique<multi::key<&Entry::age>>>>
