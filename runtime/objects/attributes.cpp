@@ -1,11 +1,8 @@
 #include "objects/attributes.hpp"
 
 #include <algorithm>
-#include <boost/multi_index/hashed_index.hpp>
-#include <boost/multi_index/key.hpp>
-#include <boost/multi_index/sequenced_index.hpp>
-#include <boost/multi_index_container.hpp>
 #include <climits>
+#include <list>
 #include <unordered_map>
 #include <vector>
 
@@ -20,12 +17,25 @@ struct Attribute {
   void* value;
 };
 
-namespace multi = boost::multi_index;
-
 /// In the order in which they were set, and by key.
-using AttributeList = multi::multi_index_container<
-    Attribute,
-    multi::indexed_by<multi::sequenced<>, multi::hashed_unique<multi::key<&Attribute::keyval>>>>;
+struct AttributeList {
+  void push_back(const Attribute& attribute) {
+    std::list<Attribute> added{attribute};  // If memory runs out, nothing has changed.
+    by_key.emplace(attribute.keyval, added.begin());
+    in_order.splice(in_order.end(), added);
+  }
+  /// Returns whether it was there.
+  bool erase(int keyval) {
+    const auto found = by_key.extract(keyval);
+    if (found) {
+      in_order.erase(found.mapped());
+    }
+    return !found.empty();
+  }
+
+  std::list<Attribute> in_order;
+  std::unordered_map<int, std::list<Attribute>::iterator> by_key;
+};
 
 /// Few objects have attributes, so they are kept here and not in each object.
 std::unordered_map<const Object*, AttributeList>& lists() {
@@ -39,7 +49,7 @@ std::vector<Attribute> list_of(const Object* object) {
   if (found == lists().end()) {
     return {};
   }
-  return {found->second.begin(), found->second.end()};
+  return {found->second.in_order.begin(), found->second.in_order.end()};
 }
 
 const Attribute* find_attribute(const Object* object, int keyval) {
@@ -47,15 +57,15 @@ const Attribute* find_attribute(const Object* object, int keyval) {
   if (list == lists().end()) {
     return nullptr;
   }
-  const auto& by_key = list->second.get<1>();
+  const auto& by_key = list->second.by_key;
   const auto found = by_key.find(keyval);
-  return found != by_key.end() ? &*found : nullptr;
+  return found != by_key.end() ? &*found->second : nullptr;
 }
 
 void add(const Object* object, Keyval& keyval, void* value) {
   AttributeList& list = lists()[object];
   // A delete callback may have set the key again.
-  if (list.get<1>().erase(keyval.handle()) == 0) {
+  if (!list.erase(keyval.handle())) {
     publish<int>(&keyval);
   }
   list.push_back({keyval.handle(), value});
@@ -145,10 +155,10 @@ void Attributes::erase(int keyval) const {
         "delete");
   }
   AttributeList& list = lists()[object_];
-  if (list.get<1>().erase(keyval) > 0) {
+  if (list.erase(keyval)) {
     handles.retire(*key);
   }
-  if (list.empty()) {
+  if (list.in_order.empty()) {
     lists().erase(object_);
   }
 }
@@ -182,7 +192,7 @@ void Attributes::copy_to(const Attributes& duplicate) const {
 
 void Attributes::clear() const {
   for (auto list = lists().find(object_); list != lists().end(); list = lists().find(object_)) {
-    const int latest = list->second.back().keyval;
+    const int latest = list->second.in_order.back().keyval;
     if (is_predefined_key(latest, kind_)) {
       lists().erase(list);  // They were set first, so only they are left.
     } else {

@@ -1,10 +1,10 @@
 #include "objects/hints.hpp"
 
 #include <boost/multi_index/key.hpp>
-#include <boost/multi_index/ordered_index.hpp>
 #include <boost/multi_index/ranked_index.hpp>
 #include <boost/multi_index_container.hpp>
 #include <cstdint>
+#include <map>
 
 namespace minimpi {
 
@@ -18,10 +18,11 @@ struct Hints::Entries {
     std::uint64_t age;
   };
 
-  multi::multi_index_container<
-      Entry, multi::indexed_by<multi::ordered_unique<multi::key<&Entry::key>, std::less<>>,
-                               multi::ranked_unique<multi::key<&Entry::age>>>>
-      all;
+  multi::multi_index_container<Entry,
+                               multi::indexed_by<multi::ranked_unique<multi::key<&Entry::age>>>>
+      by_age;
+  /// Not a second index: those point only into the middle of an entry, which Valgrind calls a leak.
+  std::map<std::string_view, const Entry*> by_key;
   std::uint64_t ever_set = 0;
 };
 
@@ -35,8 +36,11 @@ Hints::Hints(std::initializer_list<std::pair<std::string, std::string>> entries)
   }
 }
 
-Hints::Hints(const Hints& other)
-    : entries_(other.entries_ ? std::make_unique<Entries>(*other.entries_) : nullptr) {}
+Hints::Hints(const Hints& other) {
+  for (int index = 0; index < other.size(); ++index) {
+    set(other.key_at(index), *other.find(other.key_at(index)));
+  }
+}
 
 Hints& Hints::operator=(Hints other) noexcept {
   entries_ = std::move(other.entries_);
@@ -44,19 +48,19 @@ Hints& Hints::operator=(Hints other) noexcept {
 }
 
 int Hints::size() const {
-  return entries_ ? static_cast<int>(entries_->all.size()) : 0;
+  return entries_ ? static_cast<int>(entries_->by_key.size()) : 0;
 }
 
 const std::string& Hints::key_at(int index) const {
-  return entries_->all.get<1>().nth(index)->key;
+  return entries_->by_age.nth(index)->key;
 }
 
 const std::string* Hints::find(std::string_view key) const {
   if (!entries_) {
     return nullptr;
   }
-  const auto found = entries_->all.find(key);
-  return found != entries_->all.end() ? &found->value : nullptr;
+  const auto found = entries_->by_key.find(key);
+  return found != entries_->by_key.end() ? &found->second->value : nullptr;
 }
 
 bool Hints::says(std::string_view key) const {
@@ -68,11 +72,26 @@ void Hints::set(const std::string& key, const std::string& value) {
   if (!entries_) {
     entries_ = std::make_unique<Entries>();
   }
-  entries_->all.insert({key, "", entries_->ever_set++}).first->value = value;
+  if (const auto found = entries_->by_key.find(key); found != entries_->by_key.end()) {
+    found->second->value = value;
+    return;
+  }
+  const auto entry = entries_->by_age.insert({key, value, entries_->ever_set++}).first;
+  try {
+    entries_->by_key.emplace(entry->key, &*entry);
+  } catch (const std::bad_alloc&) {
+    entries_->by_age.erase(entry);
+    throw;
+  }
 }
 
 bool Hints::erase(std::string_view key) {
-  return entries_ && entries_->all.erase(std::string(key)) > 0;
+  if (find(key) == nullptr) {
+    return false;
+  }
+  const std::uint64_t age = entries_->by_key.extract(key).mapped()->age;
+  entries_->by_age.erase(age);
+  return true;
 }
 
 void Hints::update(const Hints& given) {

@@ -7,7 +7,9 @@
 #include <array>
 #include <cstdio>
 #include <cstdlib>
+#include <fstream>
 #include <memory>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/linux.hpp"
@@ -50,6 +52,17 @@ void settle_in(std::unique_ptr<Segment> segment, ProcessIndex process) {
   ++job.header->joined_processes;
 }
 
+bool descends_from(pid_t ancestor) {
+  pid_t process = getppid();
+  while (process > 0 && process != ancestor) {
+    std::ifstream status(text("/proc/", std::exchange(process, 0), "/status"));
+    for (std::string line; std::getline(status, line);) {
+      std::sscanf(line.c_str(), "PPid: %d", &process);
+    }
+  }
+  return process == ancestor;
+}
+
 /// Whether a program may take the place that an earlier one has left.
 bool may_succeed(const ProcessRecord& record, bool is_first_rank) {
   if (record.has_ended) {
@@ -76,8 +89,15 @@ bool join_launcher() {
   auto segment = std::make_unique<Segment>(open_segment(launcher, descriptor));
   const ProcessIndex process = process_at(number);
   ProcessRecord& record = segment->record(process);
-  if (!Presence::of(process, segment->descriptor()).take()) {
-    return false;  // The place is taken: we are a program that a rank started.
+  if (const auto presence = Presence::of(process, segment->descriptor()); !presence.take()) {
+    // That is as it should be for a program that the rank started.
+    if (const pid_t rank = presence.holder(); rank != no_process && !descends_from(rank)) {
+      std::fprintf(stderr,
+                   "minimpi: warning: another program of this rank's script is still running, so "
+                   "this one is a world of one; if that is meant, unset %s\n",
+                   job_variable);
+    }
+    return false;
   }
   if (!may_succeed(record, number < segment->header().settings.first_ranks)) {
     return false;

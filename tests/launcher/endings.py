@@ -190,12 +190,13 @@ class OtherPrograms(Scenario):
         self.assertEqual(self.succeeds(result), "a world of 2\n" * 2)
 
     def test_children_of_a_rank_are_no_ranks(self):
-        self.assertEqual(self.succeeds(mpiexec("-n", 2, ENDINGS, "children")), "a world of 1\n" * 2)
+        result = mpiexec("-n", 2, ENDINGS, "children")
+        self.assertEqual((self.succeeds(result), result.stderr), ("a world of 1\n" * 2, ""))
 
     @unsanitized
     @needs("valgrind")
     def test_valgrind(self):
-        valgrind = ["valgrind", "-q", "--leak-check=no", "--error-exitcode=9"]
+        valgrind = ["valgrind", "-q", "--leak-check=full", "--error-exitcode=9"]
         for mode in "exchange", "late":
             result = mpiexec("-n", 2, *valgrind, program("places"), mode)
             self.assertEqual((self.succeeds(result), result.stderr), ("2 ranks agree\n", ""))

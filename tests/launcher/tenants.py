@@ -40,6 +40,14 @@ class Scripts(Scenario):
         result = script('"$0" unfinished; "$0" pass 1')
         self.fails(result, None, "without calling MPI_Finalize")
 
+    def test_a_program_beside_the_rank_is_told_that_it_is_alone(self):
+        fifo = self.folder() / "input"
+        os.mkfifo(fifo)
+        text = f'"$0" input 0<>{fifo} | (read -r up; "$0" pass 1; echo x >{fifo})'
+        result = script(text, ranks=1)
+        self.succeeds(result)
+        self.assertIn("this one is a world of one", result.stderr)
+
     def test_a_profile_is_of_one_program(self):
         self.fails(script('"$0" pass 1; "$0" pass 2', "--profile"), OTHER, "record one program")
 
