@@ -29,7 +29,7 @@ int Admissions::admit(long long size, int world, bool may_reuse_indices) {
     throw Refusal(exit_failed, error.what());
   }
   const int first = find_indices(static_cast<int>(size), may_reuse_indices);
-  for (std::uint16_t rank = 0; rank < size; ++rank) {
+  for (long long rank = 0; rank < size; ++rank) {
     const int number = vacant_homes_.back();
     vacant_homes_.pop_back();
     const Home home = segment_.home(number);
@@ -38,7 +38,8 @@ int Admissions::admit(long long size, int world, bool may_reuse_indices) {
     home.record->has_ended = false;
     home.record->phase = Phase::before_init;
     home.mailbox->handover.stale_until = home.mailbox->claimed;
-    header.addresses[first + rank] = {static_cast<std::uint16_t>(number), rank, world};
+    header.addresses[first + rank] = {static_cast<std::uint16_t>(number),
+                                      static_cast<std::uint16_t>(rank), world};
   }
   return first;
 }

@@ -27,7 +27,8 @@ SharedBlock::SharedBlock(SharedPlace place, Count bytes, Budget budget)
   Blocks& blocks = blocks_in_use();
   const bool is_new = place == 0;
   try {
-    if (is_new && budget.used != nullptr && (*budget.used += whole_bytes_) > budget.limit) {
+    if (is_new && budget.used != nullptr &&
+        budget.used->fetch_add(whole_bytes_) + whole_bytes_ > budget.limit) {
       fail(MPI_ERR_NO_MEM, "the budget of ", budget.limit, " bytes is spent");
     }
     place_ = is_new ? job.segment->allocate(whole_bytes_) : place;
