@@ -3,7 +3,7 @@
 #pragma once
 
 #include <fcntl.h>
-#include <limits.h>
+#include <linux/limits.h>
 #include <stddef.h>
 #include <sys/syscall.h>
 

@@ -9,6 +9,7 @@ HERE = SOURCE / "tests/aarch64"
 CROSS_BUILD = BUILD / "tests/aarch64/build"
 # QEMU's own way of signing addresses is much quicker than the architecture's.
 EMULATOR = ["qemu-aarch64", "-cpu", "max,pauth-impdef=on", "-L", "/usr/aarch64-linux-gnu"]
+EMULATOR += ["-U", "LD_AUDIT"]  # The launcher's library for stand-ins is this machine's code.
 QUICK = ["--buildtype=plain", "--unity=on", "-Dunity_size=50", "-Db_pch=false", "-Dwerror=true"]
 
 
