@@ -77,7 +77,7 @@ Supervisor::Supervisor(const JobPlan& plan, const Signals& signals)
       streams_(plan),
       places_(processes_, plan.locator),
       verdict_(plan, processes_, streams_),
-      worlds_(plan, segment_, processes_, streams_, verdict_, signals.earlier_mask),
+      worlds_(plan, segment_, processes_, streams_, signals.earlier_mask),
       endings_(segment_, processes_, places_, verdict_),
       errands_(processes_, streams_, places_, verdict_, worlds_, endings_) {}
 

@@ -7,7 +7,6 @@
 #include "job/admissions.hpp"
 #include "run/starter.hpp"
 #include "run/streams.hpp"
-#include "run/verdict.hpp"
 
 namespace minimpi {
 
@@ -15,12 +14,11 @@ class Worlds {
  public:
   /// `signal_mask` is the one that the launcher itself was started with.
   Worlds(const JobPlan& plan, const Segment& segment, Processes& processes, Streams& streams,
-         Verdict& verdict, const sigset_t& signal_mask)
+         const sigset_t& signal_mask)
       : plan_(plan),
         segment_(segment),
         processes_(processes),
         streams_(streams),
-        verdict_(verdict),
         admissions_(segment, processes),
         starter_(plan, segment, signal_mask) {}
 
@@ -43,7 +41,6 @@ class Worlds {
   const Segment& segment_;
   Processes& processes_;
   Streams& streams_;
-  Verdict& verdict_;
   Admissions admissions_;
   Starter starter_;
   int worlds_ = 0;
