@@ -65,6 +65,8 @@ class Body:
         # MPI_T has no events here, so its callbacks are never called.
         self.callbacks = [p for p in self.parameters if self.c_type(p) in CALLBACKS]
         self.attached = next((p for p in self.parameters if "attached" in p.traits), None)
+        status = function.first("status")
+        self.is_given_status = status and status.direction in (Direction.IN, Direction.CHANGED)
 
     def c_type(self, parameter: Parameter) -> str:
         return parameter.kind.type_in(self.function.is_large)
@@ -130,6 +132,8 @@ class Body:
             return CALLBACKS[self.c_type(parameter)].format(name, self.callbacks.index(parameter))
         if self.attached and name in (self.attached.name, "size"):
             return f"attached.{'size' if name == 'size' else 'address'}"
+        if self.is_given_status and kind.family in ("rank", "tag", "error"):
+            return name  # See Status::in.
         if kind.family or kind.name == "status":
             return self.of_family(parameter)
         if kind.name in ("attribute", "old_attribute"):

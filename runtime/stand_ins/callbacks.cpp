@@ -73,6 +73,9 @@ int query_request(void* closure, MPI_Status* status) {
   Status::write(*status, their_status);
   const int code = call(own.functions[0], own.extra_state, &their_status);
   *status = Status::in(their_status);
+  status->MPI_SOURCE = Rank::in(their_status.source);
+  status->MPI_TAG = Tag::in(their_status.tag);
+  status->MPI_ERROR = code_in(their_status.error);
   return code_in(code);
 }
 

@@ -51,13 +51,24 @@ struct Status {
   using Ours = MPI_Status;
   using Theirs = TheirStatus;
 
+  /// A call that is given a status only copies its source, tag and error, if it uses them at all.
+  /// They may be unset, so they cross as they are.
   static Ours in(const Theirs& status) {
-    Ours ours{Rank::in(status.source), Tag::in(status.tag), code_in(status.error), {}};
+    Ours ours{status.source, status.tag, status.error, {}};
     status.received().write(ours);
     return ours;
   }
 
-  /// A call sets the error, the rest, both or neither.
+  static Theirs out(const Ours& ours) {
+    Theirs status{};
+    status.source = ours.MPI_SOURCE;
+    status.tag = ours.MPI_TAG;
+    status.error = ours.MPI_ERROR;
+    status.set(Received::from(ours));
+    return status;
+  }
+
+  /// For a status that is a result. A call sets the error, the rest, both or neither.
   static void write(const Ours& ours, Theirs& status) {
     if (ours.MPI_ERROR != unset) {
       status.error = code_out(ours.MPI_ERROR);
@@ -93,8 +104,10 @@ struct Crossing {
     }
   }
 
-  static void write(const Ours& value, Theirs& variable) {
-    if constexpr (is_status) {
+  static void write(Flow flow, const Ours& value, Theirs& variable) {
+    if (flow == Flow::both) {
+      variable = Family::out(value);
+    } else if constexpr (is_status) {
       Status::write(value, variable);
     } else if ((std::intptr_t)value != unset) {
       variable = Family::out(value);
@@ -126,7 +139,7 @@ class Variable : Converter {
 
   ~Variable() {
     if (flow != Flow::in && variable_ != nullptr) {
-      Cross::write(value_, *variable_);
+      Cross::write(flow, value_, *variable_);
     }
   }
 
@@ -160,7 +173,7 @@ class List : Converter {
 
   [[gnu::noinline]] ~List() {
     for (MPI_Count index = 0; flow != Flow::in && index < count_; ++index) {
-      Cross::write(values_[index], variables_[index]);
+      Cross::write(flow, values_[index], variables_[index]);
     }
     if (count_ > short_list) {
       std::free(values_);

@@ -68,7 +68,7 @@ struct [[gnu::packed, gnu::aligned(4)]] TheirStatus {
 
   void set(Received received) {
     bytes = received.bytes;
-    is_cancelled = received.is_cancelled ? 1 : 0;
+    is_cancelled = static_cast<int>(received.is_cancelled);
   }
 };
 

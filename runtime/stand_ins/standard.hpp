@@ -32,7 +32,7 @@ struct Received {
 
   void write(MPI_Status& status) const {
     std::memcpy(status.MPI_internal, &bytes, sizeof bytes);
-    status.MPI_internal[2] = is_cancelled ? 1 : 0;
+    status.MPI_internal[2] = static_cast<int>(is_cancelled);
   }
 };
 
