@@ -80,6 +80,7 @@ foreach folder : [
   'reduce',
   'rma',
   'segment',
+  'stand_ins',
   'toolchain',
   'tools',
   'trace',

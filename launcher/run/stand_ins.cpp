@@ -45,6 +45,16 @@ void offer_stand_ins(const std::string& folder, const std::string& path,
   if (is_built_for_us(path) || is_valgrind_on_ours(words)) {
     return;
   }
+  // Scripts and packages that were written for those MPIs read these. Debian's h5py is serial
+  // without them.
+  for (const char* name :
+       {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID"}) {
+    setenv(name, std::getenv("PMI_RANK"), 1);
+  }
+  for (const char* name :
+       {"OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS"}) {
+    setenv(name, std::getenv("PMI_SIZE"), 1);
+  }
   // Any other program may load an MPI later, or start one that does.
   setenv("MINIMPI_STAND_INS", folder.c_str(), 1);
   put_first("LD_AUDIT", folder + "/libminimpi_redirect.so", ':');

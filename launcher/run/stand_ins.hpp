@@ -7,7 +7,8 @@
 namespace minimpi {
 
 /// Sets the variables with which this process, once it runs the file at `path`, and its children
-/// load a stand-in from `folder` in the place of another MPI's library.
+/// load a stand-in from `folder` in the place of another MPI's library. PMI_RANK and PMI_SIZE must
+/// be set.
 void offer_stand_ins(const std::string& folder, const std::string& path,
                      const std::vector<std::string>& words);
 

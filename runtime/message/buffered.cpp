@@ -47,7 +47,7 @@ class Delivery final : public Request {
         copy_(packed_copy(buffer)),
         send_(make<Send>(copy_.buffer(), peer)) {}
 
-  static Count share_of(const Buffer& buffer) { return buffer.bytes() + MPI_BSEND_OVERHEAD; }
+  static Count share_of(const Buffer& buffer) { return buffer.bytes() + bsend_overhead; }
 
   void explain(WaitReport& report) const override { send_->explain(report); }
 

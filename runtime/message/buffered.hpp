@@ -8,6 +8,10 @@
 
 namespace minimpi {
 
+/// What a message counts against the attached buffer, beside its data. It is the program's
+/// MPI_BSEND_OVERHEAD, which is less in other ABIs.
+inline int bsend_overhead = MPI_BSEND_OVERHEAD;
+
 /// Copies the data, and returns without waiting for the receiver.
 void send_buffered(const Buffer& buffer, const Peer& peer, const Origin& origin);
 /// Does that at each start.

@@ -2,7 +2,7 @@
 
 A line is a keyword and words of the form NAME or NAME=VALUE. An indented line continues the one
 above. The names of constants lack MPI_. A value marked as spare is for a constant that only we
-have.
+have. An error class that only we have takes the value of a like one, named before it.
 
     comm, datatype, ...   handles: NAME=NUMBER. Where C's handles are addresses of objects, that is
                           Fortran's number, and :SYMBOL follows unless it is ompi_mpi_<name>.
@@ -10,6 +10,7 @@ have.
     limits, pointers      constants that belong to no family
     variables             those pointers that are exported variables
     object_bytes          the size of each kind of object
+    hidden                functions that get only their PMPI_ name, as programs probe for the other
     features              what only this ABI has
     callbacks             the ready-made callbacks for attributes, and what each does
     commons               Fortran's common blocks, and the variables in each
@@ -32,6 +33,8 @@ NUMBERS = {
     **dict.fromkeys(FAMILIES["int"].split(), "int"),
     **dict.fromkeys(FAMILIES["offset"].split(), "MPI_Offset"),
 }
+# Beyond the standard, our library has these; see datatype/predefined.cpp.
+EXTRA_TYPES = {"MPIX_C_FLOAT16": 0x3FE, "MPIX_BFLOAT16": 0x3FF}
 NOTICE = "/* Made by runtime/stand_ins. Do not edit. */"
 
 
@@ -80,8 +83,9 @@ class Abi:
             digits, _, symbol = text.partition(":")
             theirs = int(digits, 0) - (1 << 32) * (int(digits, 0) >= 1 << 31)
             ours = read_definitions().get(name)
+            number = ours.value if ours else EXTRA_TYPES.get(name)
             symbol = symbol or f"ompi_{name.lower()}"
-            found.append(Constant(name, theirs, ours.value if ours else None, symbol))
+            found.append(Constant(name, theirs, number, symbol))
         return found
 
     def sentinels(self) -> dict[str, Sentinel]:

@@ -64,16 +64,6 @@ void* lasting_integer(int value) {
   return const_cast<int*>(&*integers.insert(value).first);
 }
 
-/// It lies just before the buffer that we attach.
-struct TheirBuffer {
-  void* address;
-  MPI_Count size;
-};
-
-bool is_our_buffer(const void* address, MPI_Count size) {
-  return address != MPI_BUFFER_AUTOMATIC && address != nullptr && size > 0;
-}
-
 }  // namespace
 
 int get_version(int* version, int* subversion) {
@@ -228,35 +218,15 @@ AttributeResult::~AttributeResult() {
       convert != nullptr ? lasting_integer(convert(*static_cast<int*>(attribute_))) : attribute_;
 }
 
-Attached::Attached(void* buffer, MPI_Count their_size)
-    : address(replaced(buffer, theirs::buffer_automatic, MPI_BUFFER_AUTOMATIC)), size(their_size) {
-  if (is_our_buffer(address, size)) {
-    constexpr MPI_Count most_messages = 1 << 20;
-    const MPI_Count messages = std::min<MPI_Count>(size / theirs::bsend_overhead, most_messages);
-    size += messages * (MPI_BSEND_OVERHEAD - theirs::bsend_overhead);
-    size = their_size <= INT_MAX ? std::min<MPI_Count>(size, INT_MAX) : size;
-    auto* start = static_cast<TheirBuffer*>(allocate(sizeof(TheirBuffer) + size));
-    *start = {buffer, their_size};
-    address = start + 1;
+void convert_detached(int code, void* address) {
+  auto** buffer = static_cast<void**>(address);
+  if (code == MPI_SUCCESS && *buffer == MPI_BUFFER_AUTOMATIC) {
+    *buffer = reinterpret_cast<void*>(theirs::buffer_automatic);
   }
 }
 
-void Attached::settle(int code) const {
-  if (code != MPI_SUCCESS && is_our_buffer(address, size)) {
-    std::free(static_cast<TheirBuffer*>(address) - 1);
-  }
-}
-
-MPI_Count restore_buffer(void** address, MPI_Count size) {
-  if (*address == MPI_BUFFER_AUTOMATIC) {
-    *address = reinterpret_cast<void*>(theirs::buffer_automatic);
-  } else if (is_our_buffer(*address, size == MPI_UNDEFINED ? 1 : size)) {
-    TheirBuffer* start = static_cast<TheirBuffer*>(*address) - 1;
-    *address = start->address;
-    size = size == MPI_UNDEFINED ? size : start->size;
-    std::free(start);
-  }
-  return size;
+bool is_their_own_class(int code) {
+  return code_in(code) == MPI_ERR_OTHER && code != code_out(MPI_ERR_OTHER);
 }
 
 }  // namespace minimpi::stand_in

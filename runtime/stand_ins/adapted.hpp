@@ -49,26 +49,10 @@ class AttributeResult : Converter {
   void* attribute_ = this;
 };
 
-/// Their MPI_BSEND_OVERHEAD is less than ours, so a buffer that is just large enough for them would
-/// be too small. We attach a larger one in its place.
-struct Attached {
-  /// `buffer` is theirs.
-  Attached(void* buffer, MPI_Count their_size);
-  /// After the call.
-  void settle(int code) const;
+/// After a detach: MPI_BUFFER_AUTOMATIC becomes theirs.
+void convert_detached(int code, void* address);
 
-  void* address;
-  MPI_Count size;
-};
-
-/// After a detach, puts their buffer in the place of ours, and returns its size.
-MPI_Count restore_buffer(void** address, MPI_Count size);
-
-template <class Number>
-void restore_attached(int code, void* address, Number* size) {
-  if (code == MPI_SUCCESS) {
-    *size = static_cast<Number>(restore_buffer(static_cast<void**>(address), *size));
-  }
-}
+/// Whether this code of theirs is a class that the standard lacks. No call of ours returns one.
+bool is_their_own_class(int code);
 
 }  // namespace minimpi::stand_in

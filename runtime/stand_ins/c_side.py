@@ -64,7 +64,7 @@ class Body:
         self.parameters = function.recorded_parameters
         # MPI_T has no events here, so its callbacks are never called.
         self.callbacks = [p for p in self.parameters if self.c_type(p) in CALLBACKS]
-        self.attached = next((p for p in self.parameters if "attached" in p.traits), None)
+        self.is_hidden = function.name in abi.words("hidden")
         status = function.first("status")
         self.is_given_status = status and status.direction in (Direction.IN, Direction.CHANGED)
 
@@ -130,8 +130,8 @@ class Body:
         name, kind = parameter.name, parameter.kind
         if parameter in self.callbacks:
             return CALLBACKS[self.c_type(parameter)].format(name, self.callbacks.index(parameter))
-        if self.attached and name in (self.attached.name, "size"):
-            return f"attached.{'size' if name == 'size' else 'address'}"
+        if "attached" in parameter.traits:
+            return f"replaced({name}, theirs::buffer_automatic, MPI_BUFFER_AUTOMATIC)"
         if self.is_given_status and kind.family in ("rank", "tag", "error"):
             return name  # See Status::in.
         if kind.family or kind.name == "status":
@@ -157,21 +157,22 @@ class Body:
         if function.returns:
             return [f"return {call};"]
         lines = [f"const int code = {call};", "return code_out(code);"]
-        if self.attached:
-            lines.insert(0, f"const Attached attached({self.attached.name}, size);")
-            lines.insert(-1, "attached.settle(code);")
+        if function.name == "Error_class":
+            is_own = "errorclass != nullptr && is_their_own_class(errorcode)"
+            lines.insert(0, f"if ({is_own}) {{ *errorclass = errorcode; return 0; }}")
         for detached in (p for p in self.parameters if "detached" in p.traits):
-            lines.insert(-1, f"restore_attached(code, {detached.name}, size);")
+            lines.insert(-1, f"convert_detached(code, {detached.name});")
         return lines
 
     def definition(self) -> list[str]:
         returns = self.function.returns.c_type if self.function.returns else "int"
         cold = "[[gnu::cold]] " * (self.function.name not in HOT)
-        return define(
+        *twin, own_name = define(
             f"{cold}{returns} @({', '.join(map(self.declaration, self.parameters))})",
             " ".join(self.statements()),
             self.function.c_name,
         )
+        return twin if self.is_hidden else [*twin, own_name]
 
 
 def define(head: str, statements: str, name: str, *other_names: str) -> list[str]:

@@ -141,7 +141,9 @@ def fortran_entry_points(abi: Abi) -> list[str]:
     lines += [alias(f"{p}mpi_{n}_cptr_", f"pmpi_{n}_") for n in POINTER_FORMS for p in ("", "p")]
     for name, new_name in abi.words("renamed").items():
         for end in ["_"] + ["_f08_"] * abi.has("mpi_f08"):
-            lines.append(alias(f"mpix_{name}{end}".lower(), f"pmpi_{new_name or name}{end}".lower()))
+            lines.append(
+                alias(f"mpix_{name}{end}".lower(), f"pmpi_{new_name or name}{end}".lower())
+            )
     lines += [
         "int are_equal(const int* one, const int* other) { return *one == *other; }",
         "int are_unequal(const int* one, const int* other) { return *one != *other; }",

@@ -27,6 +27,7 @@ decltype(&minimpi_add_layer) add_layer = nullptr;
     return function;
   };
   add_layer = reinterpret_cast<decltype(add_layer)>(find("minimpi_add_layer"));
+  reinterpret_cast<void (*)(int)>(find("minimpi_set_bsend_overhead"))(theirs::bsend_overhead);
   auto* member = reinterpret_cast<char*>(&standard);
   for (const char* name = standard_names; *name != '\0'; name += std::strlen(name) + 1) {
     const void* function = find(name);

@@ -5,6 +5,7 @@
 //
 // Beyond that ABI it relies on two facts about our library, without which every call would cost
 // several: a handle is its own Fortran integer, and a status holds what `Received` describes.
+// loading.cpp also tells the library their MPI_BSEND_OVERHEAD.
 #pragma once
 
 #define MINIMPI_LEGACY_H  // Its inline functions have names that a stand-in exports.

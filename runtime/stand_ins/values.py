@@ -37,7 +37,8 @@ def number_functions(abi: Abi, family: str) -> list[str]:
     """Other values pass unchanged, except those that would pass for a constant on the other side.
     They change places with each other, so what is invalid stays invalid."""
     c_type = NUMBERS[family]
-    pairs = {c.theirs: c.ours or 0 for c in abi.constants(family)}
+    shared = [c for c in abi.constants(family) if c.ours is not None]
+    pairs = {c.theirs: c.ours or 0 for c in reversed(shared)}
     ours = set(pairs.values())
     pairs |= dict(zip(sorted(ours - set(pairs)), sorted(set(pairs) - ours)))
     inward: dict[object, object] = {t: o for t, o in pairs.items() if t != o}
@@ -48,6 +49,8 @@ def number_functions(abi: Abi, family: str) -> list[str]:
     if family == "error":  # Codes that a program adds come after the last predefined one.
         last = abi.words("error")["ERR_LASTCODE"]
         inward = {t: o for t, o in inward.items() if int(str(t)) <= int(last, 0)}
+        inward |= {c.theirs: "MPI_ERR_OTHER" for c in abi.constants(family) if c not in shared}
+        outward |= {c.ours: c.theirs for c in shared}
         other_in = f"value > {last} ? value - {last} + 0U + MPI_ERR_LASTCODE : value"
         other_out = f"value > MPI_ERR_LASTCODE ? value - MPI_ERR_LASTCODE + 0U + {last} : value"
     return [

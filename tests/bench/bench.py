@@ -29,6 +29,8 @@ CORES = sorted(os.sched_getaffinity(0))
 # After the first round, a peer this many times slower than another is not run again.
 HOPELESS = 5
 LAUNCHES_A_ROUND = 3
+# In a row of a stand-in, minimpi also takes a turn with its own binary, under this name.
+OWN_ABI = "own-abi"
 EMPTY_PROGRAM = """
 #include <fstream>
 #include <iostream>
@@ -196,8 +198,9 @@ def measure(library, rows, folder, time_limit):
         return ({}, False) if figure is None else ({first: [Batch(figure, 0, 0)]}, True)
     fits = first.ranks * first.jobs <= len(CORES) and not first.is_busy
     # Intel MPI binds by itself, and minimpi is measured as it comes.
-    binding = ["--bind-to", "core"] if fits and library.name not in (OURS, "intel") else []
-    program = folder / ("fortran" if first.group == "fortran" else library.name)
+    binding = ["--bind-to", "core"] if fits and library.name not in (OURS, OWN_ABI, "intel") else []
+    binary = OURS if library.name == OWN_ABI else first.built_for or library.name
+    program = folder / ("fortran" if first.group == "fortran" else binary)
     command = [*library.launcher, *binding, "-n", str(first.ranks), program]
     command += ["line" if fits and first.ranks == 2 else "-", *(row.argument for row in rows)]
 
@@ -225,7 +228,8 @@ def measure(library, rows, folder, time_limit):
 def share_jobs(rows):
     jobs = defaultdict(list)
     for row in rows:
-        jobs[(row.group, row.ranks, row.is_busy) if row.unit == "us" else row].append(row)
+        shared = (row.group, row.ranks, row.is_busy, row.built_for)
+        jobs[shared if row.unit == "us" else row].append(row)
     return jobs.values()
 
 
@@ -234,13 +238,16 @@ def is_hopeless(name, by_library):
     peers = {
         peer: median(batch.value for batch in taken)
         for peer, taken in by_library.items()
-        if taken and peer != OURS
+        if taken and peer not in (OURS, OWN_ABI)
     }
     return name in peers and peers[name] > HOPELESS * min(peers.values())
 
 
 def run_rounds(libraries, rows, folder, options):
     """Returns {row: {library: batches}}, and whether minimpi always succeeded."""
+    if peer := rows[0].built_for:
+        own_abi = Library(OWN_ABI, libraries[0].compiler, libraries[0].launcher)
+        libraries = [library for library in libraries if library.name in (OURS, peer)] + [own_abi]
     results = {row: {library.name: [] for library in libraries} for row in rows}
     all_succeeded = True
     running = libraries[:1] if rows[0].group in OURS_ONLY else libraries
@@ -274,7 +281,7 @@ def print_line(name, unit, values, speed_up, aim, note=""):
 def main():
     options = read_options()
     if options.list:
-        print("\n".join(f"{row.group:<9}{row.name}" for row in options.rows))
+        print("\n".join(f"{row.group:<10}{row.name}" for row in options.rows))
         return 0
     libraries = find_libraries(options)
     names = [library.name for library in libraries]
@@ -286,10 +293,16 @@ def main():
         warn_if_busy()
         print_line("row", "unit", names, "speed-up", "aim")
         for rows in share_jobs(options.rows):
+            if rows[0].built_for not in ["", *names]:
+                print(f"bench: {rows[0].name} needs the peer {rows[0].built_for}", file=sys.stderr)
+                continue
             results, succeeded = run_rounds(libraries, rows, folder, options)
             all_succeeded &= succeeded
             for row in rows:
+                own_abi = {OURS: results[row][OURS], OWN_ABI: results[row].pop(OWN_ABI, [])}
                 values, speed_up, distances = summarize(results[row])
+                if row.built_for and (share := summarize(own_abi).speed_up):
+                    distances.append(f"{1 / share - 1:+.0%} on our own ABI")
                 if row.case == "rank-memory":
                     empty = empty_program_mebibytes(folder)
                     values = {library: value - empty for library, value in values.items()}

@@ -34,6 +34,8 @@ class Row:
     is_apart: bool = False
     # Copies of the job that run side by side.
     jobs: int = 1
+    # The peer whose binary minimpi runs, through a stand-in.
+    built_for: str = ""
 
     @property
     def argument(self):
@@ -55,6 +57,7 @@ class Row:
                 "-busy" if self.is_busy else "",
                 "-apart" if self.is_apart else "",
                 f"-x{self.jobs}" if self.jobs > 1 else "",
+                f"-{self.built_for}" if self.built_for else "",
             ]
         )
 
@@ -91,6 +94,9 @@ def others():
             yield Row("windows", case, size, aim=1)
     yield Row("windows", "fetch-add", 8, aim=1)
     yield Row("files", "write-all", 4 * MIB, aim=1)
+    for peer in "mpich", "openmpi":
+        for case in "pingpong", "allreduce":
+            yield Row("stand-ins", case, 8, aim=1, built_for=peer)
     yield Row("fortran", "sum_allreduce", 8, unit="% of C")
     yield Row("tools", "trace-cost", 200_000, 1, unit="us a call")
     yield Row("tools", "unit-test", 0, 4, unit="ms a case")

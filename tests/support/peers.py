@@ -5,7 +5,7 @@ import os
 import unittest
 from pathlib import Path
 
-from scenario import Scenario, mpiexec, run
+from scenario import SOURCE, Scenario, mpiexec, run
 
 COMPILERS = {
     f"{mpi}_{language}": compiler
@@ -31,7 +31,7 @@ class WithPeer(Scenario):
     def built(self, wrapper, *arguments):
         """The peer's library never runs, so what it depends on need not be there."""
         folder = self.folder()
-        flags = ["-g", "-w", "-Wl,--allow-shlib-undefined", "-o", "program"]
+        flags = ["-g", "-w", f"-I{SOURCE}/tests", "-Wl,--allow-shlib-undefined", "-o", "program"]
         self.wrapper(wrapper, *arguments, *flags, cwd=folder, timeout=300)
         return folder / "program"
 
