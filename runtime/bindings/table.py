@@ -35,7 +35,7 @@ Traits of other parameters:
     root                   only the root reads this list
     verbatim               leading blanks are part of this string, in Fortran too
     arguments              one command's arguments, which end at a blank one in Fortran
-    attached               the buffer for buffered sends; its size follows it
+    attached               the buffer for buffered sends
     detached               before mpi_f08, Fortran passes the buffer itself for this address
     integers, typed        this status has the same form in every Fortran interface
 
