@@ -166,9 +166,9 @@ class Body:
 
     def definition(self) -> list[str]:
         returns = self.function.returns.c_type if self.function.returns else "int"
-        cold = "[[gnu::cold]] " * (self.function.name not in HOT)
+        heat = "flatten" if self.function.name in HOT else "cold"
         *twin, own_name = define(
-            f"{cold}{returns} @({', '.join(map(self.declaration, self.parameters))})",
+            f"[[gnu::{heat}]] {returns} @({', '.join(map(self.declaration, self.parameters))})",
             " ".join(self.statements()),
             self.function.c_name,
         )

@@ -16,7 +16,10 @@ enum class Flow : std::uint8_t { in, out, both };
 constexpr int unset = INT_MIN + 1;
 
 inline int code_out(int code) {
-  return code == MPI_SUCCESS ? code : Error::out(code);
+  if (code == MPI_SUCCESS) [[likely]] {
+    return code;
+  }
+  return Error::out(code);
 }
 
 inline int code_in(int code) {

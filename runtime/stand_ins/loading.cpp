@@ -36,12 +36,6 @@ decltype(&minimpi_add_layer) add_layer = nullptr;
   }
 }
 
-void explain(const char* feature) {
-  std::fprintf(stderr,
-               "minimpi: this program was built for %s and needs its %s, which minimpi lacks\n",
-               theirs::title, feature);
-}
-
 [[noreturn]] void abort_job() {
   standard.Abort(MPI_COMM_WORLD, 1);
   std::_Exit(1);
@@ -49,13 +43,10 @@ void explain(const char* feature) {
 
 }  // namespace
 
-int unserved(const char* name, int number) {
-  explain(name);
-  return number;
-}
-
 void refuse(const char* feature) {
-  explain(feature);
+  std::fprintf(stderr,
+               "minimpi: this program was built for %s and needs its %s, which minimpi lacks\n",
+               theirs::title, feature);
   abort_job();
 }
 

@@ -46,9 +46,10 @@ struct Handle {
       return reinterpret_cast<Ours>(address >> 1);
     }
     const auto& object = *static_cast<const ObjectStart*>(handle);
-    return handle_of<Ours>(object.unserved_name != nullptr
-                               ? unserved(object.unserved_name, object.our_handle)
-                               : object.our_handle);
+    if (object.unserved_name != nullptr) {
+      refuse(object.unserved_name);
+    }
+    return handle_of<Ours>(object.our_handle);
   }
 
   static Theirs out(Ours handle) { return Numbers::object(number_of(handle)); }

@@ -51,9 +51,6 @@ Handle handle_of(int number) {
 constexpr int lower_bound_marker = 0xffe;
 constexpr int upper_bound_marker = 0xfff;
 
-/// Says that only the other MPI has this handle, and returns `number`, which the call will reject.
-[[gnu::cold]] int unserved(const char* name, int number);
-
 /// Ends the job, because the program uses something of the other MPI that we do not have.
 [[noreturn, gnu::cold]] void refuse(const char* feature);
 

@@ -7,13 +7,14 @@ from table import all_functions
 BIT_FAMILIES = ("access_mode", "assertions")
 # Handles that only they have get numbers from here on, which name nothing in the standard ABI.
 FIRST_UNKNOWN = 0xF00
+LONGEST_INLINED = 4
 BOUND_MARKERS = {"MPI_LB": "lower_bound_marker", "MPI_UB": "upper_bound_marker"}
 
 
 def function(head: str, cases: dict[object, object], otherwise: str) -> list[str]:
     """Long ones are not inlined, which keeps the library quick to compile."""
     return [
-        f"  {'[[gnu::noinline]] ' * (len(cases) > 4)}static {head} {{",
+        f"  {'[[gnu::noinline]] ' * (len(cases) > LONGEST_INLINED)}static {head} {{",
         "    switch (value) {",
         *(f"      case {given}: return {result};" for given, result in cases.items()),
         f"      default: return {otherwise};",
@@ -70,12 +71,28 @@ def is_served(constant: Constant) -> bool:
     return constant.ours is not None or constant.name in BOUND_MARKERS
 
 
+def quick_function(numbers: dict[int, str]) -> list[str]:
+    """Most datatypes and operations differ in their last byte, which spares the search."""
+    if len(numbers) <= LONGEST_INLINED:
+        return ["  static int in(int value) { return search(value); }"]
+    by_byte = {theirs & 0xFF: (theirs, ours) for theirs, ours in reversed(numbers.items())}
+    # An unused entry holds a value with another last byte, so it never matches.
+    pairs = (by_byte.get(byte, (byte + 1, "0")) for byte in range(256))
+    return [
+        f"  static constexpr int pairs[][2] = {{{', '.join('{%d, %s}' % it for it in pairs)}}};",
+        "  static int in(int value) {",
+        "    const int* pair = pairs[value & 0xff];",
+        "    return __builtin_expect(pair[0] == value, 1) ? pair[1] : search(value);\n  }",
+    ]
+
+
 def handle_functions(abi: Abi, family: str) -> list[str]:
     numbers = our_numbers(abi, family)
     inward: dict[object, object] = {
-        c.theirs: n if is_served(c) else f'unserved("{c.name}", {n})' for c, n in numbers.items()
+        c.theirs: n if is_served(c) else f'refuse("{c.name}"), 0' for c, n in numbers.items()
     }
-    lines = function("int in(int value)", inward, "made_in(value)")
+    lines = function("int search(int value)", inward, "made_in(value)")
+    lines += quick_function({c.theirs: n for c, n in numbers.items() if is_served(c)})
     lines += function(
         "int out(int value)", {n: c.theirs for c, n in numbers.items()}, "made_out(value)"
     )
