@@ -48,7 +48,7 @@ void Copy::for_each_element(auto visit) {
 Copy::Copy(const CFI_cdesc_t& array, std::size_t elements, Use use)
     : section_(static_cast<std::byte*>(array.base_addr)),
       element_bytes_(array.elem_len),
-      dimensions_(array.dim, array.dim + array.rank),
+      dimensions_(&array.dim[0], &array.dim[0] + array.rank),
       bytes_(elements * array.elem_len),
       as_read_(use == Use::written ? bytes_.size() : 0),
       use_(use) {

@@ -108,13 +108,15 @@ struct Crossing {
   }
 
   static void write(Flow flow, const Ours& value, Theirs& variable) {
-    if (flow == Flow::both) {
-      variable = Family::out(value);
-    } else if constexpr (is_status) {
-      Status::write(value, variable);
-    } else if ((std::intptr_t)value != unset) {
-      variable = Family::out(value);
+    if constexpr (is_status) {
+      if (flow == Flow::out) {
+        Status::write(value, variable);
+        return;
+      }
+    } else if (flow == Flow::out && (std::intptr_t)value == unset) {
+      return;
     }
+    variable = Family::out(value);
   }
 };
 

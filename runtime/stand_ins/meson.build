@@ -21,6 +21,8 @@ endif
 
 # They are layers; see minimpi/layer.h.
 layer_args = ['-fno-omit-frame-pointer', '-fno-plt']
+# Fortran's entry points compile in two thirds of the time at this level.
+quick_args = get_option('optimization') in ['2', '3'] ? ['-O1'] : []
 layer = {
   'link_args': ['-Wl,-z,nodelete', '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map'],
   'link_depends': ['exports.map', libmpi_abi],
@@ -84,7 +86,7 @@ foreach abi : ['mpich', 'openmpi']
       'minimpi_@0@_fortran'.format(abi),
       [made[3], made[4], prototypes, '../../fortran/library/flush.f90'],
       include_directories: [public_includes, '../../fortran'],
-      cpp_args: [layer_args, '-fvisibility=hidden'],
+      cpp_args: [layer_args, quick_args, '-fvisibility=hidden'],
       link_with: c_library,
       kwargs: layer,
     )

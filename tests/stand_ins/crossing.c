@@ -1,6 +1,10 @@
 /* What a stand-in must convert, beyond plain arguments. For 2 ranks, and another MPI's mpi.h. */
 #include "../support/check.h"
 
+#if defined(OPEN_MPI) && OMPI_MAJOR_VERSION >= 5
+#include <mpi-ext.h>
+#endif
+
 static int calls;
 
 static void add(void* in, void* in_out, int* count, MPI_Datatype* type) {
@@ -39,6 +43,10 @@ static void test_errors(void) {
   CHECK(class_of(MPI_Waitall(2, requests, statuses)) == MPI_ERR_IN_STATUS);
   CHECK(class_of(statuses[1].MPI_ERROR) == MPI_ERR_TRUNCATE);
   MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_ARE_FATAL);
+
+#if defined(MPI_ERR_REVOKED)
+  CHECK(class_of(MPI_ERR_REVOKED) == MPI_ERR_REVOKED);
+#endif
 
   int own_class, code, *last, is_set;
   MPI_Add_error_class(&own_class);
@@ -135,6 +143,14 @@ static void test_bound_markers(void) {
 #endif
 }
 
+static void test_half_precision(void) {
+#if defined(MPIX_C_FLOAT16)
+  _Float16 sum = 1.5;
+  MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPIX_C_FLOAT16, MPI_SUM, WORLD);
+  CHECK(sum == 3);
+#endif
+}
+
 /* A profiling tool, which sees the program's own call and none of the stand-in's. */
 static int size_calls;
 
@@ -160,6 +176,7 @@ int main(void) {
   test_buffered_sends();
   test_long_strings();
   test_bound_markers();
+  test_half_precision();
   test_profiling();
   return MPI_Finalize();
 }
