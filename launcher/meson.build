@@ -26,9 +26,17 @@ launcher_dep = declare_dependency(
 locator = executable(
   'minimpi-locate',
   'report/locate.cpp',
-  include_directories: public_includes,
+  'report/sources.cpp',
+  include_directories: runtime_includes,
   dependencies: [boost_headers, dependency('libdw', include_type: 'system')],
   install: true,
+  install_dir: get_option('libexecdir'),
+)
+
+configure_file(
+  input: 'run/gdb_commands.py',
+  output: 'minimpi-gdb.py',
+  copy: true,
   install_dir: get_option('libexecdir'),
 )
 

@@ -78,6 +78,7 @@ foreach folder : [
   'message',
   'objects',
   'reduce',
+  'reports',
   'rma',
   'segment',
   'stand_ins',

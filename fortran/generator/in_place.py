@@ -48,7 +48,7 @@ def interface_body(specific: Specific) -> list[str]:
     body = [
         f"{type_of(specific.family, specific.kind)}, intent(inout) :: x(..)",
         "type(*), optional, intent(in) :: comm",  # An integer, or a type(MPI_Comm).
-        "integer(4), optional, intent(out) :: ierror",
+        "integer(4), optional :: ierror",  # See dummy_arguments for why it has no intent.
     ]
     if specific.root_kind:
         optional = ", optional" * (specific.root_kind == 4)

@@ -88,7 +88,8 @@ def dummy_arguments(procedure: Procedure) -> tuple[list[str], list[str]]:
     if procedure.has_ierror:
         names.append("ierror")
         optional = ", optional" * (procedure.interface is Interface.F08)
-        body.append(f"integer(c_int){optional}, intent(out) :: ierror")
+        # With intent(out), gfortran would give a call the line of its enclosing program unit.
+        body.append(f"integer(c_int){optional} :: ierror")
     return names, body
 
 

@@ -5,6 +5,8 @@
 #include <map>
 #include <mutex>
 
+#include "library/own_calls.hpp"
+
 MPI_Status minimpi_f90_status_ignore;
 MPI_Status minimpi_f90_statuses_ignore;
 
@@ -17,6 +19,7 @@ struct Degrees {
 };
 
 Degrees degrees_of(MPI_Comm comm) {
+  const OwnCalls own;
   Degrees degrees;
   int topology = MPI_UNDEFINED;
   int answer = 0;
@@ -38,6 +41,7 @@ Degrees degrees_of(MPI_Comm comm) {
 }
 
 int error_code_for(const char* call, const Refusal& refusal) {
+  const OwnCalls own;
   static std::mutex mutex;
   static std::map<int, int> code_of_class;
   const std::scoped_lock lock(mutex);
@@ -99,6 +103,7 @@ int* error_codes_argument(int* codes) {
 // For MPI_COMM_NULL these ask nothing, so that the error comes from the program's own call.
 
 int peers(MPI_Comm comm) {
+  const OwnCalls own;
   int is_inter = 0;
   int size = 0;
   if (comm != MPI_COMM_NULL && PMPI_Comm_test_inter(comm, &is_inter) == MPI_SUCCESS) {
@@ -116,6 +121,7 @@ int outdegree(MPI_Comm comm) {
 }
 
 bool is_root(int root, MPI_Comm comm) {
+  const OwnCalls own;
   int rank = 0;
   return comm != MPI_COMM_NULL && PMPI_Comm_rank(comm, &rank) == MPI_SUCCESS && rank == root;
 }

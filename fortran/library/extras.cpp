@@ -4,6 +4,8 @@
 #include <string>
 #include <utility>
 
+#include "library/own_calls.hpp"
+
 #include "library/arguments.hpp"
 
 extern "C" void minimpi_flush_output();
@@ -49,6 +51,7 @@ void register_logicals() {
 void register_compiler() {
   static std::once_flag once;
   std::call_once(once, [] {
+    const OwnCalls own;
     register_types();
     register_logicals();
   });

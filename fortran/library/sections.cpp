@@ -4,6 +4,8 @@
 #include <unordered_map>
 #include <utility>
 
+#include "library/own_calls.hpp"
+
 namespace minimpi::fortran {
 namespace {
 
@@ -30,6 +32,7 @@ struct Span {
 
 /// Asks nothing about the null type, so that the error comes from the program's own call.
 Span span_of(MPI_Datatype type) {
+  const OwnCalls own;
   Span span;
   if (type != MPI_DATATYPE_NULL) {
     PMPI_Type_get_extent(type, &span.start, &span.extent);
@@ -51,6 +54,7 @@ MPI_Aint extent_within_element(MPI_Datatype type, const CFI_cdesc_t& array) {
 class StandIns : Converter {
  public:
   ~StandIns() {
+    const OwnCalls own;
     for (Copy& copy : copies) {
       copy.write_back();
     }
@@ -61,6 +65,7 @@ class StandIns : Converter {
 
   /// The first `count` items of a section: whole slices of each dimension, outermost first.
   MPI_Datatype type_of(const Dimensions& dimensions, MPI_Count count, MPI_Datatype item) {
+    const OwnCalls own;
     std::vector<MPI_Datatype> slices{item};
     std::vector<MPI_Count> items_in_slice{1};
     for (const CFI_dim_t& dimension : dimensions) {
@@ -72,6 +77,7 @@ class StandIns : Converter {
                                        ", but the array section holds " +
                                        std::to_string(items_in_slice.back())};
     }
+    const MPI_Count given_count = count;
     std::vector<MPI_Datatype> parts;
     std::vector<MPI_Count> places{0};
     for (std::size_t level = dimensions.size(); level-- > 0;) {
@@ -84,6 +90,9 @@ class StandIns : Converter {
     MPI_Datatype& type = types_.emplace_back();
     PMPI_Type_create_struct_c(std::ssize(parts), ones.data(), places.data(), parts.data(), &type);
     PMPI_Type_commit(&type);
+    if (minimpi_substitute != nullptr) {
+      minimpi_substitute(to_fortran(type), given_count, to_fortran(item));
+    }
     return type;
   }
 
@@ -155,6 +164,7 @@ Data Sections::describe(const CFI_cdesc_t& array, MPI_Count count, MPI_Datatype 
 void Sections::keep(int code, const int* request, bool is_started) {
   if (stand_ins_ != nullptr && !stand_ins_->copies.empty() && code == MPI_SUCCESS) {
     // A send that has left needs its copy no more, and may share its handle with others.
+    const OwnCalls own;
     int has_left = 0;
     if (is_started && std::ranges::none_of(stand_ins_->copies, &Copy::is_written)) {
       PMPI_Request_get_status(to_c<MPI_Request>(*request), &has_left, MPI_STATUS_IGNORE);
@@ -169,6 +179,7 @@ void Sections::keep(int code, const int* request, bool is_started) {
 }
 
 void Completion::settle() const {
+  const OwnCalls own;
   const std::scoped_lock lock(kept_mutex);
   for (std::size_t index = 0; index < before_.size(); ++index) {
     if (!kept_copies().contains(before_[index])) {

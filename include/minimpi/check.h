@@ -141,6 +141,18 @@ struct minimpi_buffer_use {
   size_t bytes;
 };
 
+/* As in minimpi/layer.h: traces leave out the calls that the checks make. */
+#ifdef __cplusplus
+extern "C"
+#endif
+__attribute__((__weak__)) void minimpi_count_own_calls(int change);
+
+MINIMPI_INLINE void minimpi_own_calls(int change) {
+  if (minimpi_count_own_calls) {
+    minimpi_count_own_calls(change);
+  }
+}
+
 /* Bad handles and calls at the wrong time are left for the call itself to report. */
 MINIMPI_INLINE int minimpi_is_running(void) {
   int has_begun = 0, has_ended = 0;

@@ -13,6 +13,15 @@ extern "C" {
 /* `code` is any function of the layer. */
 __attribute__((weak, visibility("default"))) void minimpi_add_layer(void (*code)(void));
 
+/* The calls that this thread makes between a change of +1 and one of -1 are the layer's own. Traces
+ * and profiles leave them out. */
+__attribute__((weak, visibility("default"))) void minimpi_count_own_calls(int change);
+
+/* The layer passes one item of the datatype `made` where its caller gave `count` of `given`.
+ * Reports then show what the caller gave. Both datatypes are as MPI_Type_toint gives them. */
+__attribute__((weak, visibility("default"))) void minimpi_substitute(int made, long long count,
+                                                                     int given);
+
 /* In a call stack, the launcher takes a file with this section for a part of MPI. */
 #define MINIMPI_MARK_SECTION ".minimpi.part_of_mpi"
 #define MINIMPI_MARK_FILE \

@@ -2,10 +2,14 @@
 
 #include <array>
 #include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/classification.hpp>
 #include <boost/algorithm/string/join.hpp>
 #include <boost/algorithm/string/predicate.hpp>
+#include <boost/algorithm/string/split.hpp>
+#include <boost/algorithm/string/trim.hpp>
 #include <climits>
 
+#include "command/ignore_rules.hpp"
 #include "segment/layout.hpp"
 
 namespace minimpi {
@@ -31,6 +35,32 @@ std::string trace_path(const std::string& value) {
                   "'; it must be a file whose name ends in .html or .json");
   }
   return value;
+}
+
+/// If the value was forgotten, the program stands in its place, and must not be overwritten.
+std::string report_path(const std::string& value) {
+  if (!boost::iends_with(value, ".sarif") && !boost::iends_with(value, ".json")) {
+    throw Refusal(exit_bad_usage, "--report is '", value,
+                  "'; it must be a file whose name ends in .sarif or .json");
+  }
+  return value;
+}
+
+void debug_ranks(Choices& to, const Words& values) {
+  to.plan.debugs_all |= boost::iequals(values[0], "all");
+  Words runs;
+  boost::split(runs, values[0], boost::is_any_of(","));
+  for (const std::string& run : boost::iequals(values[0], "all") ? Words{} : runs) {
+    const auto rank_in = [](const std::string& word) {
+      return whole_number(boost::trim_copy(word), "--gdb", 0, max_processes - 1);
+    };
+    const auto dash = run.find('-', 1);
+    const int first = rank_in(run.substr(0, dash));
+    const int last = dash != std::string::npos ? rank_in(run.substr(dash + 1)) : first;
+    for (int rank = std::min(first, last); rank <= std::max(first, last); ++rank) {
+      to.plan.debugged_ranks.insert(process_at(rank));
+    }
+  }
 }
 
 bool binds_to_cores(const std::string& value) {
@@ -129,6 +159,14 @@ constexpr auto flags = std::to_array<Flag>({
      .help = "find mistakes in the use of MPI; with --check=strict, warnings are errors",
      .apply = [](Choices& to, const Words& values) { to.plan.check = check_level(values); },
      .has_optional_value = true},
+    {"ignore", "KIND[:PATTERN]", "drop the findings of a kind, or those in a file, function or library",
+     [](Choices& to, const Words& values) { to.plan.ignored.push_back(read_ignore_rule(values[0])); }},
+    {"ignore-file", "FILE", "the same, for each line of FILE",
+     [](Choices& to, const Words& values) {
+       std::ranges::copy(read_ignore_file(values[0]), std::back_inserter(to.plan.ignored));
+     }},
+    {"report", "FILE.sarif", "also write what went wrong as SARIF, for CI",
+     [](Choices& to, const Words& values) { to.plan.report_path = report_path(values[0]); }},
     {.names = "seed",
      .values = "N",
      .help = "run one rank at a time, and let this number decide every race",
@@ -157,10 +195,12 @@ constexpr auto flags = std::to_array<Flag>({
      [](Choices& to, const Words& values) {
        to.plan.timeout = time_limit(values[0], "--timeout");
      }},
-    {"gdb", "RANK", "run that rank under gdb, in this terminal",
-     [](Choices& to, const Words& values) {
-       to.plan.debugged_rank = process_at(whole_number(values[0], "--gdb", 0, max_processes - 1));
-     }},
+    {"gdb", "RANKS|all", "debug those ranks, such as 0,2-3, with one gdb in this terminal", debug_ranks},
+    // An editor passes these two to what it takes for gdb.
+    {"interpreter", "NAME", nullptr,
+     [](Choices& to, const Words& values) { to.plan.gdb_interpreter = values[0]; }},
+    {"tty", "FILE", nullptr,
+     [](Choices& to, const Words& values) { to.plan.gdb_terminal = values[0]; }},
     {"tag-output prepend-rank l", "", "start each line of output with its rank",
      [](Choices& to, const Words& /*values*/) { to.plan.tags_output = true; }},
     {"output-dir output-filename", "DIR", "also keep each rank's output, in DIR/rank-N.log",

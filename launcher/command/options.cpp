@@ -4,6 +4,7 @@
 #include <climits>
 #include <cstdio>
 
+#include "base/encoding.hpp"
 #include "command/job_file.hpp"
 #include "command/parser.hpp"
 #include "run/executable.hpp"
@@ -167,7 +168,16 @@ std::optional<JobPlan> read_command_line(const Words& arguments) {
       return std::nullopt;
     }
   }
-  if (plan.debugged_rank && plan.seeds_to_explore > 0) {
+  for (int rank = 0; plan.debugs_all && rank < std::min(plan.ranks(), max_processes); ++rank) {
+    plan.debugged_ranks.insert(process_at(rank));
+  }
+  if (!plan.is_debugged() && !(plan.gdb_interpreter + plan.gdb_terminal).empty()) {
+    throw Refusal(exit_bad_usage, "--interpreter and --tty are for gdb; add --gdb all");
+  }
+  if (!plan.ignored.empty()) {
+    plan.environment.emplace_back(ignore_variable, encode(plan.ignored));
+  }
+  if (plan.is_debugged() && plan.seeds_to_explore > 0) {
     throw Refusal(exit_bad_usage,
                   "--gdb cannot go with --explore; find a seed first, then use --gdb with --seed");
   }
@@ -175,11 +185,20 @@ std::optional<JobPlan> read_command_line(const Words& arguments) {
     throw Refusal(exit_bad_usage, "the job has ", plan.ranks(), " ranks; the limit is ",
                   max_processes);
   }
-  check_rank(plan, plan.debugged_rank, "--gdb");
+  for (const ProcessIndex rank : plan.debugged_ranks) {
+    check_rank(plan, rank, "--gdb");
+  }
   check_rank(plan, plan.reading_rank, "--stdin");
-  if (plan.debugged_rank && plan.reading_rank != plan.debugged_rank &&
-      plan.reading_rank != process_at(0)) {
-    throw Refusal(exit_bad_usage, "--stdin cannot go with --gdb, which needs the input itself");
+  if (plan.is_debugged() && plan.reading_rank &&
+      !plan.debugged_ranks.contains(*plan.reading_rank)) {
+    if (plan.reading_rank != process_at(0)) {
+      throw Refusal(exit_bad_usage,
+                    "--stdin cannot go with --gdb, unless it names a debugged rank");
+    }
+    plan.reading_rank = *plan.debugged_ranks.begin();
+  }
+  if (!plan.gdb_interpreter.empty()) {
+    plan.reading_rank.reset();  // Our input is the editor's commands.
   }
   return plan;
 }

@@ -6,8 +6,9 @@
 #include <boost/program_options/cmdline.hpp>
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
-#include <numeric>
 #include <sstream>
+
+#include "command/nearest.hpp"
 
 namespace minimpi {
 namespace {
@@ -46,19 +47,6 @@ class FlagValues final : public po::untyped_value {
   const Flag& flag_;
   unsigned count_;
 };
-
-std::size_t edit_distance(std::string_view from, std::string_view to) {
-  std::vector<std::size_t> row(to.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : from) {
-    std::size_t diagonal = row[0]++;
-    for (std::size_t at = 1; at < row.size(); ++at) {
-      const std::size_t replaced = diagonal + (letter == to[at - 1] ? 0 : 1);
-      diagonal = std::exchange(row[at], std::min({replaced, row[at] + 1, row[at - 1] + 1}));
-    }
-  }
-  return row.back();
-}
 
 class Parser {
  public:

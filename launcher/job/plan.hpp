@@ -2,20 +2,36 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
+#include "finding/kind.hpp"
 #include "segment/record.hpp"
 #include "segment/spawn.hpp"
 #include "system/refusal.hpp"
 
 namespace minimpi {
 
+/// Drops the findings of a kind, if there is no pattern or one of their frames matches it.
+struct IgnoreRule {
+  FindingKind kind{};
+  std::string pattern{};
+
+  static auto fields(auto& self) { return std::tie(self.kind, self.pattern); }
+};
+
+/// Passes the encoded rules on to the jobs of a unit test's cases.
+constexpr const char* ignore_variable = "MINIMPI_IGNORED";
+
 struct JobPlan {
   std::vector<Program> programs;
   /// For every process, spawned ones too.
   Environment environment;
   CheckLevel check = CheckLevel::off;
+  std::vector<IgnoreRule> ignored;
+  /// Gets the findings, as SARIF.
+  std::string report_path;
   std::optional<std::uint64_t> seed;
   /// For --explore: how many seeds to try, and the command line without it and without --seed.
   int seeds_to_explore = 0;
@@ -27,7 +43,12 @@ struct JobPlan {
   bool binds_to_cores = false;
   bool tags_output = false;
   std::string output_directory;
-  std::optional<ProcessIndex> debugged_rank;
+  bool debugs_all = false;
+  std::set<ProcessIndex> debugged_ranks;
+  /// For an editor that starts us in gdb's place: the interpreter that it speaks, and the terminal
+  /// for the ranks' output.
+  std::string gdb_interpreter;
+  std::string gdb_terminal;
   /// The one that inherits standard input, if any.
   std::optional<ProcessIndex> reading_rank = process_at(0);
   /// Instead of programs: the segment of a running one, our parent, which wants to spawn.
@@ -44,6 +65,7 @@ struct JobPlan {
   /// The folder of the libraries that stand in for other MPIs; see run/stand_ins.hpp.
   std::string stand_ins;
 
+  [[nodiscard]] bool is_debugged() const { return !debugged_ranks.empty(); }
   [[nodiscard]] bool records_calls() const { return prints_profile || !trace_path.empty(); }
   [[nodiscard]] int ranks() const {
     int sum = 0;

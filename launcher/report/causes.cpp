@@ -5,7 +5,7 @@
 namespace minimpi {
 namespace {
 
-constexpr std::size_t most_hints = 4;
+constexpr std::size_t most_hints = 2;
 /// Of a longer cycle, only the first and the last few are named.
 constexpr std::size_t longest_whole_cycle = 8;
 constexpr std::size_t named_at_start = 3;
@@ -47,7 +47,7 @@ bool is_blocking_send(const ShownCall& call) {
 }
 
 void add_cycle(Finding& finding, const Processes& all, const Waits& waits) {
-  std::vector<ProcessIndex> cycle;
+  std::vector<ProcessIndex>& cycle = finding.cycle;
   std::set<ProcessIndex> seen;
   if (std::ranges::none_of(
           waits, [&](auto& wait) { return close_cycle(waits, wait.first, cycle, seen); })) {
@@ -66,9 +66,9 @@ void add_cycle(Finding& finding, const Processes& all, const Waits& waits) {
   const auto sends = [&](ProcessIndex process) {
     return std::ranges::any_of(waits.at(process).calls, is_blocking_send);
   };
-  if (std::ranges::all_of(cycle, sends)) {
-    finding.hints.emplace_back(
-        "a send may wait for its receive; use MPI_Sendrecv, or post MPI_Irecv before sending");
+  // Where a tool holds the sends, only a trial can show whether buffering would help.
+  if (std::ranges::all_of(cycle, sends) && finding.unbuffered.empty()) {
+    finding.hints.emplace_back(facing_sends_hint);
   }
 }
 
@@ -104,19 +104,37 @@ void add_hints(Finding& finding, const Waits& waits) {
   std::set<Sentence> seen;
   for (const auto& [process, wait] : waits) {
     for (const Sentence& hint : wait.hints) {
-      if (seen.insert(hint).second && seen.size() <= most_hints) {
+      if (seen.insert(hint).second) {
         finding.hints.push_back(hint);
       }
     }
   }
-  finding.hints_left_out = seen.size() - std::min(seen.size(), most_hints);
+  finding.hints_left_out = finding.hints.size() - std::min(finding.hints.size(), most_hints);
+  finding.hints.resize(finding.hints.size() - finding.hints_left_out);
 }
 
 }  // namespace
 
 void explain_waits(Finding& finding, const Processes& all, const Waits& waits) {
-  if (!add_mismatch(finding, all, waits) && finding.kind == FindingKind::deadlock) {
-    add_cycle(finding, all, waits);
+  std::vector<Sentence> mismatches;
+  for (const auto& [process, wait] : waits) {
+    std::ranges::copy(wait.unbuffered, std::back_inserter(finding.unbuffered));
+    std::ranges::copy(wait.mismatches, std::back_inserter(mismatches));
+    if (finding.causes.size() < most_hints) {
+      std::ranges::copy(wait.causes, std::back_inserter(finding.causes));
+    }
+  }
+  // A script that has failed is the whole story. Its MPI_Finalize only adds false leads.
+  if (!finding.causes.empty()) {
+    return;
+  }
+  if (!add_mismatch(finding, all, waits)) {
+    if (finding.kind == FindingKind::deadlock || finding.kind == FindingKind::suspected_hang) {
+      add_cycle(finding, all, waits);
+    }
+    if (!mismatches.empty()) {
+      finding.hints.push_back(mismatches[0]);  // The others are most likely its echoes.
+    }
   }
   add_hints(finding, waits);
 }

@@ -9,6 +9,8 @@
 #include <set>
 #include <sstream>
 
+#include "base/encoding.hpp"
+#include "finding/chain.hpp"
 #include "system/descriptor.hpp"
 #include "system/proc.hpp"
 #include "system/refusal.hpp"
@@ -20,9 +22,9 @@ namespace {
 constexpr int locator_patience_ms = 10'000;
 
 bool is_system_library(const std::string& file) {
-  static constexpr std::array<std::string_view, 11> starts{
-      "libc.so",     "libc-",   "libm.so", "libpthread", "libstdc++", "libgcc_s",
-      "libgfortran", "libasan", "libtsan", "libgomp",    "ld-"};
+  static constexpr auto starts = std::to_array<std::string_view>(
+      {"libc.so", "libc-", "libm.so", "libpthread", "libstdc++", "libgcc_s", "libgfortran",
+       "libasan", "libtsan", "libgomp", "ld-", "libffi", "_ctypes"});
   const std::string name = std::filesystem::path(file).filename();
   return name.empty() ||
          std::ranges::any_of(starts, [&](auto start) { return name.starts_with(start); });
@@ -30,11 +32,24 @@ bool is_system_library(const std::string& file) {
 
 }  // namespace
 
-const Place& Places::place_of(ProcessSite where) {
-  const bool is_known = number_of(where.process) < processes_.count();
-  return place_of(
-      is_known ? code_before(processes_[where.process], static_cast<std::uintptr_t>(where.site))
-               : Code{});
+Callers Places::callers_of(ProcessSite where) {
+  if (number_of(where.process) >= processes_.count()) {
+    return {Place{}};
+  }
+  const Chain chain = read_chain(segment_, where.site);
+  const Stack stack = stack_of(processes_[where.process], chain.return_addresses);
+  Callers callers = follow(stack).places;
+  for (const auto& [function, source, line] : chain.script) {
+    callers.push_back({{}, function, source, line});
+  }
+  if (callers.empty()) {
+    callers.push_back({stack.empty() ? Code{} : stack[0], "", ""});
+  }
+  return callers;
+}
+
+void Places::note_files(ProcessSite where) {
+  stack_of(processes_[where.process], read_chain(segment_, where.site).return_addresses);
 }
 
 void Places::complete(Finding& finding) {
@@ -44,78 +59,104 @@ void Places::complete(Finding& finding) {
       finding.ranks.push_back(process);
     }
   };
+  const auto add_place = [&](ProcessSite where) {
+    if (!finding.places.contains(where)) {
+      finding.places[where] = callers_of(where);
+    }
+  };
   const auto add_places = [&](const Sentence& words) {
     for (const Sentence::Part& part : words.parts) {
       if (part.type == Sentence::Part::Type::rank) {
         add_rank(part.where.process);
       } else if (part.has_place()) {
-        finding.places.try_emplace(part.where, place_of(part.where));
+        add_place(part.where);
       }
     }
   };
   add_places(finding.summary);
   for (const ShownCall& call : finding.calls) {
     add_rank(call.where.process);
-    finding.places.try_emplace(call.where, place_of(call.where));
+    add_place(call.where);
+    add_places(call.in_words());
+  }
+  for (const ShownCall& call : finding.unbuffered) {
+    add_place(call.where);
   }
   std::ranges::for_each(finding.causes, add_places);
   std::ranges::for_each(finding.hints, add_places);
 }
 
 Stack Places::stack_from(const Process& process, std::string_view addresses) {
-  Stack stack;
   std::istringstream numbers{std::string(addresses)};
-  for (std::uintptr_t address = 0; numbers >> address;) {
-    stack.push_back(code_before(process, address));
-  }
-  return stack;
+  return stack_of(process, {std::istream_iterator<std::uintptr_t>(numbers), {}});
 }
 
 Stack Places::stack_now(const Process& process) {
-  return stack_from(process, ask(text("stack ", process.program())));
+  const auto addresses =
+      decode<std::vector<std::uintptr_t>>(ask(text("stack ", process.program())));
+  return addresses ? stack_of(process, *addresses) : Stack{};
+}
+
+bool Places::is_programs(const Code& code) {
+  return !is_system_library(code.file) && !locate(code).is_part_of_mpi &&
+         !locate(code).places.empty();
 }
 
 UserStack Places::follow(const Stack& stack) {
   UserStack user;
   for (const Code& code : stack) {
-    if (is_system_library(code.file)) {
+    // The C library is called from _start, even in a program that has no symbols to say so.
+    if (is_system_library(code.file) ||
+        (&code == &stack.back() && !user.places.empty() && is_system_library((&code)[-1].file))) {
       continue;
     }
-    const Place& place = place_of(code);
-    if (ask("mpi 0 " + code.file) != "yes") {
-      user.places.push_back(place);
-    } else if (const auto name = place.function.find("MPI_"); name <= 1 && user.places.empty()) {
-      user.mpi_call = place.function.substr(name);
+    const Located& located = locate(code);
+    if (!located.is_part_of_mpi) {
+      std::ranges::copy(located.places, std::back_inserter(user.places));
+    } else if (const auto name = located.places[0].function.find("MPI_");
+               name <= 1 && user.places.empty()) {
+      user.mpi_call = located.places[0].function.substr(name);
     }
-    if (place.function == "main" || place.function == "MAIN__") {
+    if (located.is_main) {
       break;
     }
   }
   return user;
 }
 
-Code Places::code_before(const Process& process, std::uintptr_t return_address) {
-  const std::uintptr_t address = return_address - 1;
-  const auto holds = [&](const Mapping& code) {
-    return code.start <= address && address < code.end;
-  };
+Stack Places::stack_of(const Process& process,
+                       const std::vector<std::uintptr_t>& return_addresses) {
   std::vector<Mapping>& mappings = mappings_[{process.world, process.rank}];
+  const auto holder_of = [&](std::uintptr_t address) {
+    return std::ranges::find_if(
+        mappings, [&](const Mapping& code) { return code.start < address && address <= code.end; });
+  };
+  const auto is_unknown = [&](std::uintptr_t address) {
+    return holder_of(address) == mappings.end();
+  };
   // A script's later program may have other code at the same address.
   if (process.is_live() &&
-      (process.record->programs > 1 || std::ranges::none_of(mappings, holds))) {
+      (process.record->programs > 1 || std::ranges::any_of(return_addresses, is_unknown))) {
     mappings = file_mappings_of(process.program());
   }
-  const auto found = std::ranges::find_if(mappings, holds);
-  return found != mappings.end() ? Code{found->file, address - found->start + found->offset}
-                                 : Code{};
+  Stack stack;
+  for (const std::uintptr_t address : return_addresses) {
+    const auto holder = holder_of(address);
+    stack.push_back(holder != mappings.end()
+                        ? Code{holder->file, address - 1 - holder->start + holder->offset}
+                        : Code{});
+  }
+  return stack;
 }
 
-const Place& Places::place_of(const Code& code) {
-  const auto [entry, is_new] = known_.try_emplace(code, Place{code, "", ""});
-  if (is_new && !code.file.empty()) {
-    const std::string answer = ask(text("code ", code.offset, " ", code.file));
-    const auto tab = answer.find('\t');
-    entry->second = {code, answer.substr(0, tab), answer.substr(tab + 1)};
+const Located& Places::locate(const Code& code) {
+  const auto [entry, is_new] = known_.try_emplace(code);
+  if (is_new) {
+    entry->second = decode<Located>(ask(text("code ", code.offset, " ", code.file)))
+                        .value_or(Located{{Place{}}});
+    for (Place& place : entry->second.places) {
+      place.code = code;
+    }
   }
   return entry->second;
 }
@@ -147,7 +188,7 @@ std::string Places::ask(const std::string& question) {
   const std::string line = question + "\n";
   bool is_well = write(questions_.number(), line.data(), line.size()) == std::ssize(line);
   std::string answer;
-  while (is_well && !answer.ends_with('\n')) {
+  while (is_well && !decode<std::string>(answer)) {
     std::array<char, 1024> piece{};
     pollfd readable{answers_.number(), POLLIN, 0};
     const ssize_t bytes = poll(&readable, 1, locator_patience_ms) > 0
@@ -160,8 +201,7 @@ std::string Places::ask(const std::string& question) {
     rest();
     return "";
   }
-  answer.pop_back();
-  return answer;
+  return decode<std::string>(answer).value_or("");
 }
 
 }  // namespace minimpi

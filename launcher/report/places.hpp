@@ -19,11 +19,12 @@ using Stack = std::vector<Code>;
 
 class Places {
  public:
-  Places(const Processes& processes, std::string locator)
-      : processes_(processes), locator_(std::move(locator)) {}
+  Places(const Segment& segment, const Processes& processes, std::string locator)
+      : segment_(segment), processes_(processes), locator_(std::move(locator)) {}
 
-  /// The process must be live, unless a site in the same file was asked for while it was.
-  const Place& place_of(ProcessSite where);
+  /// Never empty. The process must be live, unless its files were noted while it was.
+  Callers callers_of(ProcessSite where);
+  void note_files(ProcessSite where);
   /// Fills in its ranks and places, from its calls and sentences.
   void complete(Finding& finding);
 
@@ -32,23 +33,26 @@ class Places {
   /// Empty where the system does not let us look.
   Stack stack_now(const Process& process);
   UserStack follow(const Stack& stack);
+  /// Whether the instruction is the program's, and not MPI's or the system's.
+  bool is_programs(const Code& code);
 
   /// Lets the helper end. It is started again when needed.
   void rest() { questions_ = {}; }
 
  private:
-  Code code_before(const Process& process, std::uintptr_t return_address);
-  const Place& place_of(const Code& code);
+  Stack stack_of(const Process& process, const std::vector<std::uintptr_t>& return_addresses);
+  const Located& locate(const Code& code);
   void start_locator();
   std::string ask(const std::string& question);
 
+  const Segment& segment_;
   const Processes& processes_;
   std::string locator_;
   Descriptor questions_;
   Descriptor answers_;
   /// By world and rank, as an index may pass to a later process.
   std::map<std::pair<int, int>, std::vector<Mapping>> mappings_;
-  std::map<Code, Place> known_;
+  std::map<Code, Located> known_;
 };
 
 }  // namespace minimpi

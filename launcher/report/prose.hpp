@@ -5,11 +5,9 @@
 
 #include "finding/finding.hpp"
 #include "job/processes.hpp"
+#include "report/callers.hpp"
 
 namespace minimpi {
-
-/// The line, or else "in FUNCTION", or else the offset in the file.
-std::string describe(const Place& place);
 
 /// One of that finding's sentences, with its places.
 std::string describe(const Sentence& words, const Finding& finding);

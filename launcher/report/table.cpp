@@ -12,9 +12,6 @@ constexpr std::size_t widest_aligned_call = 90;
 
 using Group = std::vector<const RankRows*>;
 
-/// What a row did, and where.
-using Cells = std::pair<std::string, std::string>;
-
 Cells cells_of(const Row& row) {
   const ShownCall& call = row.call;
   const bool has_call = call.function != FunctionId::none;
@@ -29,7 +26,7 @@ std::vector<Group> group(const std::vector<RankRows>& ranks, bool ignores_number
   std::vector<Group> groups;
   std::map<std::vector<Cells>, std::size_t> indices;
   for (const RankRows& rank : ranks) {
-    std::vector<Cells> key;
+    std::vector<Cells> key = rank.callers;
     for (Row row : rank.rows) {
       for (ShownArgument& argument : row.call.arguments) {
         if (ignores_numbers && is_plain_number(argument)) {
@@ -82,6 +79,20 @@ Cells shared_row(const Processes& all, const Group& members, std::size_t index) 
   return cells_of(row);
 }
 
+/// Brings groups with the same callers together.
+std::vector<std::vector<Group>> by_callers(const std::vector<Group>& groups) {
+  std::vector<std::vector<Group>> blocks;
+  std::map<std::vector<Cells>, std::size_t> indices;
+  for (const Group& members : groups) {
+    const std::vector<Cells>& callers = members[0]->callers;
+    const std::size_t index =
+        callers.empty() ? blocks.size() : indices.try_emplace(callers, blocks.size()).first->second;
+    blocks.resize(std::max(blocks.size(), index + 1));
+    blocks[index].push_back(members);
+  }
+  return blocks;
+}
+
 std::string padded(std::string cell, std::size_t width) {
   cell.resize(std::max(width, cell.size()), ' ');
   return cell;
@@ -97,17 +108,30 @@ std::string tabulate(const Processes& all, const std::vector<RankRows>& ranks) {
   std::vector<std::pair<std::string, Cells>> lines;
   std::size_t ranks_width = 0;
   std::size_t what_width = 0;
-  for (const Group& members : groups) {
-    std::vector<ProcessIndex> processes;
-    for (const RankRows* member : members) {
-      processes.push_back(member->process);
-    }
-    std::string names = name_ranks(all, processes);
+  const auto add = [&](std::string& names, const Cells& row) {
     ranks_width = std::max(ranks_width, names.size());
-    for (std::size_t index = 0; index < members[0]->rows.size(); ++index) {
-      const Cells row = shared_row(all, members, index);
+    if (!row.second.empty()) {
       what_width = std::max(what_width, std::min(row.first.size(), widest_aligned_call));
-      lines.emplace_back(std::exchange(names, ""), row);
+    }
+    lines.emplace_back(std::exchange(names, ""), row);
+  };
+  for (const std::vector<Group>& block : by_callers(groups)) {
+    std::vector<ProcessIndex> sharers;
+    for (const Group& members : block) {
+      std::vector<ProcessIndex> processes;
+      for (const RankRows* member : members) {
+        processes.push_back(member->process);
+        sharers.push_back(member->process);
+      }
+      std::string names = name_ranks(all, processes);
+      for (std::size_t index = 0; index < members[0]->rows.size(); ++index) {
+        add(names, shared_row(all, members, index));
+      }
+    }
+    std::ranges::sort(sharers);
+    std::string names = block.size() > 1 ? name_ranks(all, sharers) : "";
+    for (const Cells& row : block[0][0]->callers) {
+      add(names, row);
     }
   }
   std::string table;

@@ -6,6 +6,7 @@
 
 #include "finding/finding.hpp"
 #include "job/processes.hpp"
+#include "report/callers.hpp"
 
 namespace minimpi {
 
@@ -19,10 +20,13 @@ struct Row {
 struct RankRows {
   ProcessIndex process;
   std::vector<Row> rows;
+  /// What follows the rows.
+  std::vector<Cells> callers{};
 };
 
 /// Ranks in the same state share their rows. If many are left, so do ranks that differ only in
-/// their arguments, which then read "source=rank+1" or "count=*".
+/// their arguments, which then read "source=rank+1" or "count=*". Callers are listed once for all
+/// the ranks that have them.
 std::string tabulate(const Processes& all, const std::vector<RankRows>& ranks);
 
 }  // namespace minimpi

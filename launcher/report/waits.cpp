@@ -1,5 +1,8 @@
 #include "report/waits.hpp"
 
+#include <set>
+#include <thread>
+
 #include "base/encoding.hpp"
 #include "report/causes.hpp"
 #include "segment/bell.hpp"
@@ -12,6 +15,7 @@ using Activity = RankState::Activity;
 
 /// Each stack costs a few milliseconds, and a job that timed out should end soon.
 constexpr std::chrono::seconds time_for_stacks{2};
+constexpr std::chrono::milliseconds time_for_answers{200};
 
 /// The value of its bell, if the process is asleep and its note says why.
 std::optional<std::uint32_t> noted_sleep(const Process& process) {
@@ -27,10 +31,56 @@ std::optional<Waiting> read_note(const Process& process) {
   return bell && noted_sleep(process) == bell ? decode<Waiting>(note) : std::nullopt;
 }
 
+/// The note of a process that polls, unless it is being written.
+std::optional<Waiting> read_poll_note(const Process& process) {
+  const WaitNote& note = process.record->waiting;
+  for (int attempt = 0; attempt < 100; ++attempt, sched_yield()) {
+    const std::uint32_t mark = note.bell;
+    const std::string encoded(note.encoded.view());
+    if (mark != 0 && mark == note.bell) {
+      return (mark & bell_state_mask) == WaitNote::polling_mark ? decode<Waiting>(encoded)
+                                                                : std::nullopt;
+    }
+  }
+  return std::nullopt;
+}
+
+/// Asks those that are awake what they poll for, and scripts where they are. Returns those that
+/// have polled meanwhile.
+std::set<ProcessIndex> question(const Processes& all, const KnownStacks& stopped) {
+  std::map<const Process*, std::uint32_t> asked;
+  for (const Process& process : all) {
+    if (process.is_live() && !noted_sleep(process) && !stopped.contains(process.index)) {
+      asked[&process] = process.mailbox->vain_tests;
+      process.mailbox->is_poll_note_wanted = process.mailbox->vain_tests != 0;
+      process.record->script_chain = ChainNumber::none;
+      if (process.record->runs_script) {
+        process.signal_program(script_signal);
+      }
+    }
+  }
+  const auto owes_answer = [](const auto& entry) {
+    const Process& process = *entry.first;
+    return process.mailbox->is_poll_note_wanted ||
+           (process.record->runs_script && process.record->script_chain == ChainNumber::none);
+  };
+  for (const auto until = Clock::now() + time_for_answers;
+       std::ranges::any_of(asked, owes_answer) && Clock::now() < until;) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  }
+  std::set<ProcessIndex> polling;
+  for (const auto& [process, tests] : asked) {
+    if (process->mailbox->vain_tests != tests) {
+      polling.insert(process->index);
+    }
+  }
+  return polling;
+}
+
 /// Something other than a message may still move it: a thread outside MPI, or a debugger's user.
 bool may_move(const Process& process) {
   const ProcessStatus status = status_of(process.program());
-  return status.has_ended() || status.is_held() ||
+  return status.has_ended() || (process.is_under_gdb ? status.is_stopped() : status.is_held()) ||
          (process.record->is_thread_multiple &&
           status.threads != process.record->waiting.blocked_threads);
 }
@@ -55,21 +105,36 @@ bool is_deadlocked(const Processes& all) {
 }
 
 /// For a live process that has left no note.
-RankState state_outside_wait(const Process& process, Places& places, bool reads_stack) {
+RankState state_outside_wait(const Process& process, Places& places, const KnownStacks& stacks,
+                             bool reads_stack) {
   const ProcessStatus status = status_of(process.program());
   if (status.has_ended()) {
     return {process.index, Activity::ended};
   }
-  const Activity activity = status.is_held()      ? Activity::stopped
+  const Activity activity = status.is_stopped()   ? Activity::stopped
                             : status.state == 'R' ? Activity::running
                                                   : Activity::sleeping;
-  return {process.index, activity, process.record->phase,
-          reads_stack ? places.follow(places.stack_now(process)) : UserStack{}};
+  RankState state{process.index, activity, process.record->phase};
+  if (const auto known = stacks.find(process.index); known != stacks.end()) {
+    state.stack = places.follow(known->second);
+  } else if (const ChainNumber script = process.record->script_chain; script != ChainNumber::none) {
+    state.stack.places = places.callers_of({process.index, site_of(script)});
+  } else if (reads_stack) {
+    state.stack = places.follow(places.stack_now(process));
+  }
+  return state;
 }
 
 }  // namespace
 
-Finding survey(Finding finding, const Processes& all, Places& places) {
+Finding survey(Finding finding, const Processes& all, Places& places, const Vigil& vigil,
+               const KnownStacks& stacks) {
+  const std::set<ProcessIndex> seen_polling = question(all, stacks);
+  // A loop that sleeps between its polls may not have answered yet, but it has done so before.
+  const auto polls = [&](const Process& process) {
+    return seen_polling.contains(process.index) ||
+           (vigil.has_polled_lately(process.index) && status_of(process.program()).state == 'S');
+  };
   const auto stacks_until = Clock::now() + time_for_stacks;
   Waits waits;
   for (const Process& process : all) {
@@ -78,12 +143,18 @@ Finding survey(Finding finding, const Processes& all, Places& places) {
       continue;
     }
     finding.ranks.push_back(process.index);
-    if (auto wait = read_note(process)) {
-      finding.states.push_back({process.index, Activity::waiting});
+    auto wait = read_note(process);
+    const Activity activity = wait ? Activity::waiting : Activity::polling;
+    if (!wait && polls(process)) {
+      wait = read_poll_note(process);
+    }
+    if (wait) {
+      finding.states.push_back({process.index, activity});
       std::ranges::copy(wait->calls, std::back_inserter(finding.calls));
       waits[process.index] = std::move(*wait);
     } else {
-      finding.states.push_back(state_outside_wait(process, places, Clock::now() < stacks_until));
+      finding.states.push_back(
+          state_outside_wait(process, places, stacks, Clock::now() < stacks_until));
     }
   }
   explain_waits(finding, all, waits);
@@ -101,7 +172,7 @@ std::optional<Finding> find_deadlock(const Processes& all, Places& places) {
                                     : sentence("all ", waiting, " ranks", left, " are");
   return survey({.kind = FindingKind::deadlock,
                  .summary = sentence("deadlock: ", who, " waiting, and no message can arrive")},
-                all, places);
+                all, places, Vigil());
 }
 
 }  // namespace minimpi

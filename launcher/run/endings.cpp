@@ -24,6 +24,17 @@ void Endings::on_crash(const Process& process, int signal, Stack stack) {
   crashes_[process.index] = {signal, std::move(stack)};
 }
 
+Failure Endings::describe_crash(const Process& process) {
+  const Crash& crash = crashes_[process.index];
+  Finding finding = ending(process, FindingKind::crash, crash.signal, "crashed with ",
+                           describe_signal(crash.signal));
+  finding.stack = places_.follow(crash.stack);
+  if (!finding.stack.places.empty() && finding.stack.places[0].line == 0) {
+    finding.hints.emplace_back("build with -g to see files and lines");
+  }
+  return Failure{exit_code_of_signal(crash.signal), std::move(finding)};
+}
+
 void Endings::on_end(Process& process, int status) {
   auto failure = verdict_.must_end() ? std::nullopt : judge(process, status);
   process.child = 0;
@@ -77,13 +88,7 @@ std::optional<Failure> Endings::judge(const Process& process, int status) {
   if (const Crash& crash = crashes_[process.index];
       crash.signal != 0 &&
       (code == exit_code_of_signal(crash.signal) || (is_wrapped && is_unfinished && code == 0))) {
-    Finding finding = ending(process, FindingKind::crash, crash.signal, "crashed with ",
-                             describe_signal(crash.signal));
-    finding.stack = places_.follow(crash.stack);
-    if (!finding.stack.places.empty() && finding.stack.places[0].line.empty()) {
-      finding.hints.emplace_back("build with -g to see files and lines");
-    }
-    return Failure{exit_code_of_signal(crash.signal), std::move(finding)};
+    return describe_crash(process);
   }
   if (WIFSIGNALED(status)) {
     const int signal = WTERMSIG(status);

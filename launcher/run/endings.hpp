@@ -17,6 +17,8 @@ class Endings {
 
   /// The process's own handler saw a fatal signal. That counts only if the process then ends by it.
   void on_crash(const Process& process, int signal, Stack stack);
+  /// What its latest fatal signal comes to, if the process ends by it.
+  Failure describe_crash(const Process& process);
   /// `status` is that of waitpid.
   void on_end(Process& process, int status);
   /// For what waitpid does not tell: the end of a program behind a wrapper script or of an adopted

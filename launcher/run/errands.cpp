@@ -30,21 +30,33 @@ void Errands::serve(Process& process) {
   Errand& errand = process.record->errand;
   switch (errand.posted()) {
     case Errand::Kind::none:
+    case Errand::Kind::await_debugger:  // The Debugger answers that one.
       return;
     case Errand::Kind::fail:
       if (!verdict_.must_end()) {
         verdict_.fail({errand.number, take_finding(process)});
-        if (process.is_under_gdb) {
-          process.signal_program(SIGTRAP);  // Brings up gdb's prompt, at the failed call.
-        }
       }
       return;
     case Errand::Kind::finding:
       streams_.catch_up(process.index);
-      verdict_.add(take_finding(process));
+      if (verdict_.add(take_finding(process))) {
+        debugger_.stop_at({process.index});
+      }
+      break;
+    case Errand::Kind::buffering_helped:
+      streams_.catch_up(process.index);
+      stalls_.on_buffering_helped(errand.number);
+      if (verdict_.must_end()) {
+        return;
+      }
       break;
     case Errand::Kind::crash:
       endings_.on_crash(process, errand.number, places_.stack_from(process, errand.words.view()));
+      if (debugger_.is_running() && process.is_under_gdb && errand.number != 0) {
+        streams_.catch_up(process.index);
+        verdict_.foresee(endings_.describe_crash(process));
+        debugger_.stop_at({process.index});
+      }
       break;
     case Errand::Kind::spawn:
       spawn(errand);
@@ -56,7 +68,7 @@ void Errands::serve(Process& process) {
       streams_.catch_up(process.index);
       break;
     case Errand::Kind::note_code:
-      places_.stack_from(process, errand.words.view());
+      places_.note_files({process.index, read_record<Site>(errand)});
       break;
   }
   errand.answer();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "run/endings.hpp"
+#include "run/stalls.hpp"
 #include "run/worlds.hpp"
 
 namespace minimpi {
@@ -9,13 +10,15 @@ namespace minimpi {
 class Errands {
  public:
   Errands(Processes& processes, Streams& streams, Places& places, Verdict& verdict, Worlds& worlds,
-          Endings& endings)
+          Endings& endings, Debugger& debugger, Stalls& stalls)
       : processes_(processes),
         streams_(streams),
         places_(places),
         verdict_(verdict),
         worlds_(worlds),
-        endings_(endings) {}
+        endings_(endings),
+        debugger_(debugger),
+        stalls_(stalls) {}
 
   /// Does what the process has asked, if anything.
   void serve(Process& process);
@@ -31,6 +34,8 @@ class Errands {
   Verdict& verdict_;
   Worlds& worlds_;
   Endings& endings_;
+  Debugger& debugger_;
+  Stalls& stalls_;
 };
 
 }  // namespace minimpi

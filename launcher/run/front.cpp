@@ -11,6 +11,7 @@
 #include <csignal>
 #include <cstdio>
 
+#include "base/encoding.hpp"
 #include "report/prose.hpp"
 #include "run/explore.hpp"
 #include "run/supervisor.hpp"
@@ -126,6 +127,9 @@ int run_test_case(JobPlan plan, const Signals& signals, const std::vector<std::s
       checked(open(path.c_str(), O_RDWR | O_CLOEXEC), "cannot reach the outer job"));
   Header& header = outer.header();
   plan.check = header.settings.check;
+  if (const char* rules = std::getenv(ignore_variable)) {
+    plan.ignored = decode<std::vector<IgnoreRule>>(rules).value_or(plan.ignored);
+  }
   if (header.settings.is_seeded) {
     plan.seed = header.settings.seed;
   }

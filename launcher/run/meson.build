@@ -1,10 +1,12 @@
 launcher_sources += files(
+  'debugger.cpp',
   'endings.cpp',
   'errands.cpp',
   'executable.cpp',
   'explore.cpp',
   'front.cpp',
   'kept_input.cpp',
+  'stalls.cpp',
   'stand_ins.cpp',
   'starter.cpp',
   'streams.cpp',

@@ -2,9 +2,11 @@
 
 #include <fcntl.h>
 #include <sched.h>
+#include <sys/personality.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include <climits>
 #include <cstring>
 
 #include "base/encoding.hpp"
@@ -49,23 +51,19 @@ pid_t Starter::start(const Process& process, const Program& program, const std::
   const int exit_code = cause == ENOENT ? exit_not_found : exit_cannot_run;
   const Finding finding{
       .kind = FindingKind::cannot_start,
-      .summary = sentence(
-          "cannot run '", process.is_under_gdb ? "gdb" : program.words[0],
-          "': ", std::strerror(cause),
-          cause == ENOENT && !process.is_under_gdb ? " (is its interpreter missing?)" : "")};
+      .summary = sentence("cannot run '", program.words[0], "': ", std::strerror(cause),
+                          cause == ENOENT ? " (is its interpreter missing?)" : "")};
   process.record->errand.post(Errand::Kind::fail, exit_code, encode(finding));
   _exit(exit_code);
 }
 
 /// The rank that reads our input inherits it, so a terminal stays a terminal and a file can seek.
 void Starter::set_streams(const Process& process, const Streams::Ends& ends) const {
-  if (process.index != (plan_.debugged_rank ? plan_.debugged_rank : plan_.reading_rank)) {
+  if (process.index != plan_.reading_rank) {
     dup2(no_input_.number(), STDIN_FILENO);
   }
-  if (!process.is_under_gdb) {
-    dup2(ends.output.number(), STDOUT_FILENO);
-    dup2((ends.error.is_open() ? ends.error : ends.output).number(), STDERR_FILENO);
-  }
+  dup2(ends.output.number(), STDOUT_FILENO);
+  dup2((ends.error.is_open() ? ends.error : ends.output).number(), STDERR_FILENO);
   fcntl(segment_.descriptor(), F_SETFD, 0);
   setrlimit(RLIMIT_NOFILE, &file_limit_);
 }
@@ -76,14 +74,22 @@ void Starter::set_signals(const Process& process) const {
   sigset_t mask = signal_mask_;
   sigaddset(&mask, SIGQUIT);
   std::signal(SIGQUIT, SIG_IGN);
-  if (plan_.debugged_rank && !process.is_under_gdb) {
-    sigaddset(&mask, SIGINT);  // Ctrl-C is meant for gdb.
+  // Ctrl-C is meant for gdb, which passes it to one rank in order to stop them all.
+  if (process.is_under_gdb) {
+    setpgid(0, 0);
+    // As under gdb's own `run`. gdb 13 confuses the variables of ranks whose addresses differ.
+    personality(personality(UINT_MAX) | ADDR_NO_RANDOMIZE);
+  } else if (plan_.is_debugged()) {
+    sigaddset(&mask, SIGINT);
   }
   sigprocmask(SIG_SETMASK, &mask, nullptr);
 }
 
 void Starter::set_variables(const Process& process, const Program& program) const {
   setenv("PYTHONUNBUFFERED", "1", 0);
+  if (process.is_under_gdb) {
+    setenv(debugged_variable, "1", 1);
+  }
   const Environment own{
       {job_variable, text(getppid(), " ", segment_.descriptor(), " ", number_of(process.index))},
       {"PMI_RANK", text(process.rank)},
@@ -112,14 +118,11 @@ void Starter::become(const Process& process, const Program& program,
     setenv("PWD", get_current_dir_name(), 1);
   }
   std::vector<const char*> words{program.words[0].c_str()};
-  if (process.is_under_gdb) {
-    words = {"gdb", "--quiet", "--args", path.c_str()};
-  }
   for (std::size_t index = 1; index < program.words.size(); ++index) {
     words.push_back(program.words[index].c_str());
   }
   words.push_back(nullptr);
-  execvp(process.is_under_gdb ? words[0] : path.c_str(), const_cast<char**>(words.data()));
+  execvp(path.c_str(), const_cast<char**>(words.data()));
 }
 
 }  // namespace minimpi

@@ -48,16 +48,24 @@ bool may_be_saving(const Process& process) {
          (handles_it(process.child) || handles_it(process.program()));
 }
 
+bool drops_all_buffering(const IgnoreRule& rule) {
+  return rule.kind == FindingKind::buffering && rule.pattern.empty();
+}
+
 Segment segment_for(const JobPlan& plan) {
   if (plan.adopted_segment) {
     return Segment(*plan.adopted_segment);
   }
-  return Segment({.launcher = getpid(),
-                  .first_ranks = plan.ranks(),
-                  .cores = usable_cores(),
-                  .check = plan.check,
-                  .is_seeded = plan.seed.has_value(),
-                  .seed = plan.seed.value_or(0)});
+  return Segment(
+      {.launcher = getpid(),
+       .first_ranks = plan.ranks(),
+       .cores = usable_cores(),
+       .check = plan.check,
+       .is_seeded = plan.seed.has_value(),
+       .seed = plan.seed.value_or(0),
+       // Without a seed the trials stay, so that the summary can count them.
+       .keeps_buffering = plan.seed && std::ranges::any_of(plan.ignored, drops_all_buffering),
+       .is_debugged = plan.is_debugged()});
 }
 
 std::string describe_seconds(Clock::duration time) {
@@ -74,12 +82,16 @@ Supervisor::Supervisor(const JobPlan& plan, const Signals& signals)
       signals_(checked(signalfd(-1, &signals.watched, SFD_CLOEXEC | SFD_NONBLOCK),
                        "cannot watch signals")),
       segment_(segment_for(plan)),
+      debugger_output_(plan),
       streams_(plan),
-      places_(processes_, plan.locator),
+      places_(segment_, processes_, plan.locator),
       verdict_(plan, processes_, streams_),
       worlds_(plan, segment_, processes_, streams_, signals.earlier_mask),
       endings_(segment_, processes_, places_, verdict_),
-      errands_(processes_, streams_, places_, verdict_, worlds_, endings_) {}
+      debugger_(plan, debugger_output_, processes_, streams_, places_, verdict_,
+                signals.earlier_mask),
+      stalls_(plan, processes_, places_, verdict_, debugger_),
+      errands_(processes_, streams_, places_, verdict_, worlds_, endings_, debugger_, stalls_) {}
 
 int Supervisor::run() {
   if (plan_.records_calls()) {
@@ -92,6 +104,8 @@ int Supervisor::run() {
   }
   watch();
   const auto ended_at = Clock::now();
+  stalls_.conclude();
+  let_user_look_around();
   end_processes();
   finish_output(ended_at);
   worlds_.release_parent();
@@ -110,9 +124,20 @@ void Supervisor::watch() {
       const Finding timeout{
           .kind = FindingKind::timeout,
           .summary = sentence("timed out after ", describe_seconds(*plan_.timeout))};
-      verdict_.fail({exit_timed_out, survey(timeout, processes_, places_)});
+      verdict_.fail({exit_timed_out, stalls_.survey(timeout)});
       has_timed_out_ = true;
     }
+  }
+}
+
+void Supervisor::let_user_look_around() {
+  if (debugger_.is_running() && interruption_ == 0) {
+    for (const Process& process : processes_) {
+      streams_.catch_up(process.index);
+    }
+    verdict_.show_failure();
+    debugger_.stop_at(verdict_.failed_ranks());
+    serve_while([&] { return interruption_ == 0 && debugger_.is_running(); }, forever);
   }
 }
 
@@ -122,12 +147,6 @@ void Supervisor::end_processes() {
     const auto is_patient = [&] { return interruption_ == 0 && !has_timed_out_; };
     serve_while([&] { return is_patient() && std::ranges::any_of(processes_, may_speak); },
                 time_for_last_words);
-    if (plan_.debugged_rank && is_patient()) {
-      // The user will want to look around.
-      verdict_.show_failure();
-      const Process& debugged = processes_[*plan_.debugged_rank];
-      serve_while([&] { return interruption_ == 0 && debugged.is_live(); }, forever);
-    }
     if (!is_interruption_shared_) {
       worlds_.signal_all(interruption_ != 0 ? interruption_ : SIGTERM);
     }
@@ -213,10 +232,13 @@ void Supervisor::serve(Clock::time_point until) {
   if (has_child_ended) {
     reap();
   }
+  if (plan_.is_debugged()) {
+    debugger_.serve();
+  }
 }
 
 void Supervisor::on_signal(int number, pid_t sender) {
-  if (number == SIGTERM || number == SIGHUP || (number == SIGINT && !plan_.debugged_rank)) {
+  if (number == SIGTERM || number == SIGHUP || (number == SIGINT && !debugger_.is_running())) {
     const Finding finding{.kind = FindingKind::interrupted,
                           .summary = sentence("ended by ", describe_signal(number)),
                           .code = number};
@@ -227,16 +249,15 @@ void Supervisor::on_signal(int number, pid_t sender) {
       interrupted_at_ = Clock::now();
     }
     is_urgent_ |= Clock::now() > interrupted_at_ + signal_echo;
-    is_interruption_shared_ |= number == SIGINT && sender == 0;
+    is_interruption_shared_ |= number == SIGINT && sender == 0 && !plan_.is_debugged();
     return;
   }
   if (sender != front_) {
     return;  // It is the terminal's copy of a signal that the front process will pass on too.
   }
   if (number == SIGQUIT) {
-    verdict_.show(
-        survey({FindingKind::whereabouts, Severity::note, sentence("where the ranks are now")},
-               processes_, places_));
+    verdict_.show(stalls_.survey(
+        {FindingKind::whereabouts, Severity::note, sentence("where the ranks are now")}));
   } else if (number == SIGTSTP || number == SIGCONT || number == SIGUSR1 || number == SIGUSR2) {
     worlds_.signal_all(number);
   }
@@ -245,6 +266,7 @@ void Supervisor::on_signal(int number, pid_t sender) {
 void Supervisor::reap() {
   int status = 0;
   for (pid_t child = 0; (child = waitpid(-1, &status, WNOHANG)) > 0;) {
+    debugger_.on_child_end(child);
     const auto process = std::ranges::find(processes_, child, &Process::child);
     if (process != processes_.end()) {
       errands_.serve(*process);
@@ -255,8 +277,8 @@ void Supervisor::reap() {
 
 void Supervisor::look_for_trouble() {
   endings_.look_for_quiet_ends();
-  if (auto deadlock = verdict_.must_end() ? std::nullopt : find_deadlock(processes_, places_)) {
-    verdict_.fail({exit_failed, std::move(deadlock)});
+  if (!verdict_.must_end()) {
+    stalls_.look();
   }
 }
 

@@ -35,6 +35,7 @@ class Supervisor {
 
  private:
   void watch();
+  void let_user_look_around();
   void end_processes();
   void let_ranks_save();
   void finish_output(Clock::time_point ended_at);
@@ -51,11 +52,14 @@ class Supervisor {
   Descriptor signals_;
   Segment segment_;
   Processes processes_;
+  Debugger::Output debugger_output_;
   Streams streams_;
   Places places_;
   Verdict verdict_;
   Worlds worlds_;
   Endings endings_;
+  Debugger debugger_;
+  Stalls stalls_;
   Errands errands_;
 
   /// The value of the launcher's bell when we last looked for errands.

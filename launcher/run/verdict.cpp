@@ -1,21 +1,64 @@
 #include "run/verdict.hpp"
 
 #include <cstdio>
+#include <cstring>
+#include <fstream>
 
+#include "report/ignoring.hpp"
 #include "report/prose.hpp"
 
 namespace minimpi {
+namespace {
 
-void Verdict::add(Finding finding) {
-  if (plan_.check == CheckLevel::strict) {
-    finding.severity = Severity::error;
-  }
-  if (counter_.add(finding)) {
-    show(finding);
+Refusal cannot_write_report(int exit_code, const std::string& path) {
+  return Refusal(exit_code, "cannot write the report '", path, "': ", std::strerror(errno));
+}
+
+}  // namespace
+
+Verdict::Verdict(const JobPlan& plan, const Processes& processes, Streams& streams)
+    : plan_(plan), processes_(processes), streams_(streams) {
+  // Emptied, so that a job that is killed leaves no earlier run's findings, and no clean sheet.
+  if (!plan.report_path.empty() && !std::ofstream(plan.report_path)) {
+    throw cannot_write_report(exit_bad_usage, plan.report_path);
   }
 }
 
+bool Verdict::ignores(const Finding& finding) const {
+  return is_ignored(finding, plan_.ignored);
+}
+
+bool Verdict::add(Finding finding) {
+  if (ignores(finding)) {
+    counter_.add_ignored(finding);
+    return false;
+  }
+  if (plan_.check == CheckLevel::strict && finding.severity == Severity::warning) {
+    finding.severity = Severity::error;
+  }
+  const bool is_news = finding.severity == Severity::note || counter_.add(finding);
+  if (is_news) {
+    show(finding);
+  }
+  return is_news;
+}
+
+void Verdict::foresee(Failure crash) {
+  show(crash.finding.value());
+  foreseen_ = std::move(crash);
+}
+
 void Verdict::fail(Failure failure) {
+  const auto is_of_kind = [&](FindingKind kind) {
+    return failure.finding && failure.finding->kind == kind;
+  };
+  if (!failure_ && is_of_kind(FindingKind::deadlock) && counter_.explains(*failure.finding)) {
+    failure.finding = {.kind = FindingKind::deadlock,
+                       .summary = sentence("deadlock: it follows from the collectives above"),
+                       .ranks = failure.finding->ranks};
+    is_failure_an_echo_ = true;
+  }
+  is_failure_shown_ |= !failure_ && foreseen_ && is_of_kind(FindingKind::crash);
   if (!failure_) {
     failure_ = std::move(failure);
   } else if (!must_end_ && failure.finding) {
@@ -41,7 +84,13 @@ void Verdict::fail_late(const Refusal& refusal) {
 }
 
 void Verdict::show(const Finding& finding) {
-  say(describe(finding, processes_));
+  const std::string prose = describe(finding, processes_);
+  say(prose);
+  const bool is_mistake = finding.kind != FindingKind::whereabouts &&
+                          !(finding.kind == FindingKind::deadlock && is_failure_an_echo_);
+  if (!plan_.report_path.empty() && is_mistake) {
+    shown_.push_back({finding, prose});
+  }
   if (plan_.test_findings) {
     // Programs built with minimpi/test_job.hpp read this line. Any new field goes at its end.
     dprintf(*plan_.test_findings, "%s\n", text(name_of(finding.kind), " ", finding.code).c_str());
@@ -57,6 +106,10 @@ void Verdict::show_failure() {
 void Verdict::conclude() {
   say(counter_.summary(processes_));
   show_failure();
+  if (!plan_.report_path.empty() &&
+      !(std::ofstream(plan_.report_path) << sarif_log(shown_, processes_)).flush()) {
+    fail_late(cannot_write_report(exit_failed, plan_.report_path));
+  }
 }
 
 void Verdict::say(const std::string& lines) {

@@ -6,6 +6,7 @@
 
 #include "finding/finding.hpp"
 #include "report/counter.hpp"
+#include "report/sarif.hpp"
 #include "run/streams.hpp"
 
 namespace minimpi {
@@ -19,13 +20,18 @@ struct Failure {
 
 class Verdict {
  public:
-  Verdict(const JobPlan& plan, const Processes& processes, Streams& streams)
-      : plan_(plan), processes_(processes), streams_(streams) {}
+  /// Refuses at once if the file of --report cannot be written.
+  Verdict(const JobPlan& plan, const Processes& processes, Streams& streams);
 
-  /// For a finding of the checker. It is shown now, unless it is a repeat.
-  void add(Finding finding);
+  /// For a finding that lets the job go on. True if it was shown: it may be ignored, or a repeat.
+  bool add(Finding finding);
+  [[nodiscard]] bool ignores(const Finding& finding) const;
   /// The job must end. Failures after that are taken for consequences, and are not shown.
   void fail(Failure failure);
+  /// Shows a crash before it has ended its process, for a debugger's user to look at.
+  void foresee(Failure crash);
+  /// Fails with that crash, if there was one.
+  void fail_as_foreseen(Failure otherwise) { fail(foreseen_.value_or(std::move(otherwise))); }
   /// For a process that failed after MPI_Finalize. Nobody waits for it, so the others may finish.
   void fail_after_finalize(ProcessIndex process, Failure failure);
   /// For a failure of our own, once the job has ended.
@@ -34,13 +40,17 @@ class Verdict {
   void show(const Finding& finding);
   /// The failure is kept back until the ranks' output is through, or this is called.
   void show_failure();
-  /// Shows the checker's totals, and then the failure.
+  /// Shows the checker's totals, and then the failure. Writes the file of --report.
   void conclude();
   /// Prints "mpiexec: " and the lines, if there are any.
   void say(const std::string& lines);
 
   [[nodiscard]] bool must_end() const { return must_end_; }
   [[nodiscard]] int exit_code() const;
+  /// Those that the failure concerns.
+  [[nodiscard]] std::vector<ProcessIndex> failed_ranks() const {
+    return failure_ && failure_->finding ? failure_->finding->ranks : std::vector<ProcessIndex>{};
+  }
   /// Empty if the job has not failed.
   [[nodiscard]] std::string describe_failure() const;
 
@@ -49,11 +59,16 @@ class Verdict {
   const Processes& processes_;
   Streams& streams_;
   FindingCounter counter_;
+  /// For --report.
+  std::vector<ShownFinding> shown_;
+  std::optional<Failure> foreseen_;
   /// The one that gives the job its exit code.
   std::optional<Failure> failure_;
   /// The process that `failure_` is about, if it failed after MPI_Finalize.
   std::optional<ProcessIndex> failed_after_finalize_;
   bool is_failure_shown_ = false;
+  /// It is a deadlock that an error of the checker has explained.
+  bool is_failure_an_echo_ = false;
   bool must_end_ = false;
 };
 

@@ -31,7 +31,8 @@ ProcessIndex Worlds::start(const std::vector<Program>& programs, std::string_vie
       record.program_size = programs[appnum].count;
       record.greeting.assign(greeting);
       processes_.add({index, world, number_of(index) - first, &record, &segment_.mailbox(index), 0,
-                      index == plan_.debugged_rank, false, segment_.descriptor()});
+                      world == 0 && plan_.debugged_ranks.contains(index), false,
+                      segment_.descriptor()});
     }
   }
   if (world > 0) {

@@ -21,7 +21,9 @@ struct ProcessStatus {
   [[nodiscard]] bool ignores(int signal) const {
     return (ignored_signals >> (signal - 1) & 1) != 0;
   }
-  [[nodiscard]] bool is_held() const { return tracer != 0 || state == 'T'; }
+  /// By a signal, or by a debugger.
+  [[nodiscard]] bool is_stopped() const { return state == 'T' || state == 't'; }
+  [[nodiscard]] bool is_held() const { return tracer != 0 || is_stopped(); }
 };
 
 ProcessStatus status_of(pid_t process);

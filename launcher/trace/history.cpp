@@ -1,12 +1,11 @@
 #include "trace/history.hpp"
 
-#include <boost/algorithm/string/classification.hpp>
 #include <boost/algorithm/string/join.hpp>
-#include <boost/algorithm/string/split.hpp>
 #include <map>
 #include <tuple>
 #include <unordered_map>
 
+#include "base/encoding.hpp"
 #include "report/prose.hpp"
 
 namespace minimpi {
@@ -17,7 +16,8 @@ constexpr int none = History::none;
 struct Form {
   const FormRecord* record;
   int site;
-  std::vector<std::string> fields;
+  /// The symbol of an unnamed object has its place.
+  FormArguments arguments;
   /// Of the latest call, as the next one is likely the same.
   int label = none;
   std::span<const std::int64_t> numbers{};
@@ -37,13 +37,12 @@ struct MessageEnd {
 std::string describe_arguments(const Form& form) {
   std::vector<std::string> words;
   auto number = form.numbers.begin();
-  for (const std::string_view field : std::span(form.fields).subspan(1)) {
-    const bool is_number = field[0] == number_mark && number != form.numbers.end();
-    const std::span parameters = traits_of(form.record->function).parameters();
-    const std::size_t position = is_number ? std::stoul(std::string(field.substr(1))) : SIZE_MAX;
-    words.push_back(position < parameters.size()
-                        ? describe_argument({&parameters[position], *number++})
-                        : std::string(field));
+  const std::span parameters = traits_of(form.record->function).parameters();
+  for (const auto& [position, shown] : form.arguments) {
+    const bool is_number =
+        position >= 0 && position < std::ssize(parameters) && number != form.numbers.end();
+    words.push_back(
+        (is_number ? show({&parameters[position], *number++}).value_or(shown) : shown).describe());
   }
   return boost::join(words, ", ");
 }
@@ -89,6 +88,7 @@ class HistoryReader {
       span.end = span.is_stuck ? std::max(ended_at, span.start) : span.end;
       origin = std::min(origin, span.start);
     }
+    name_sites();
     pair_messages();
     blame_collectives();
     for (History::Span& span : history_.spans) {
@@ -112,15 +112,43 @@ class HistoryReader {
     const std::size_t room = 8 * record.head.words - sizeof record;
     const std::string_view words(reinterpret_cast<const char*>(&record + 1),
                                  std::min<std::size_t>(record.text_length, room));
-    std::vector<std::string> fields;
-    boost::split(fields, words, boost::is_any_of("\t"));
-    std::erase(fields, "");
-    const std::string place = describe(places_.place_of({process_at(process_), Site{record.site}}));
-    const auto [entry, is_new] = sites_.try_emplace({fields.at(0), place}, sites_.size());
-    if (is_new) {
-      history_.sites.push_back({fields[0], place});
+    FormArguments arguments = decode<FormArguments>(words).value_or(FormArguments{});
+    for (auto& [position, shown] : arguments) {
+      if (shown.made_at != Site::unknown) {
+        Finding object{.summary = shown.in_words(process_at(process_))};
+        places_.complete(object);
+        shown.symbol = describe(object.summary, object);
+      }
     }
-    forms_.push_back({&record, entry->second, std::move(fields)});
+    const Callers callers = essential(places_.callers_of({process_at(process_), record.site}));
+    const std::string function(function_name(record.function));
+    const auto [entry, is_new] =
+        sites_.try_emplace({function, describe_briefly(callers, callers.size())}, sites_.size());
+    if (is_new) {
+      history_.sites.push_back({function, callers});
+    }
+    forms_.push_back({&record, entry->second, std::move(arguments)});
+  }
+
+  /// Each site's place names enough callers to get past a wrapper, and to differ from the others.
+  void name_sites() {
+    // The map is in the order of whole chains, so those most like a site are its neighbours.
+    const auto depth_to_differ = [&](const History::CallSite& site, int other) -> std::size_t {
+      const auto& [function, callers] =
+          std::tie(history_.sites[other].function, history_.sites[other].callers);
+      const auto words = [](const Place& place) { return describe(place); };
+      const auto differing = std::ranges::mismatch(site.callers, callers, {}, words, words).in1;
+      return function == site.function ? differing - site.callers.begin() + 1 : 1;
+    };
+    for (auto entry = sites_.begin(); entry != sites_.end(); ++entry) {
+      History::CallSite& site = history_.sites[entry->second];
+      const auto next = std::next(entry);
+      site.place = describe_briefly(
+          site.callers,
+          std::max({depth_past_wrapper(site.callers),
+                    entry != sites_.begin() ? depth_to_differ(site, std::prev(entry)->second) : 1,
+                    next != sites_.end() ? depth_to_differ(site, next->second) : 1}));
+    }
   }
 
   void add_call(const CallRecord& record) {

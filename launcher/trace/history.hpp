@@ -15,10 +15,12 @@ namespace minimpi {
 struct History {
   static constexpr int none = -1;
 
-  /// One function, called from one line.
+  /// One function, with one chain of callers.
   struct CallSite {
     std::string function;
-    std::string place;
+    Callers callers;
+    /// "mp.c:3 < a.c:9"
+    std::string place{};
     std::int64_t calls = 0;
     std::int64_t time = 0;
     std::int64_t waited = 0;

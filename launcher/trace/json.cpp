@@ -1,5 +1,6 @@
 #include <nlohmann/json.hpp>
 
+#include "report/callers.hpp"
 #include "trace/formats.hpp"
 #include "trace/page_parts.hpp"
 
@@ -101,10 +102,14 @@ void write_trace_events(std::ostream& out, const History& history) {
   std::vector<std::string> openings;
   openings.reserve(history.labels.size());
   for (const auto& [site, arguments] : history.labels) {
-    openings.push_back(text(",\n", R"({"ph":"X","cat":"mpi","name":)",
-                            json_string(history.sites[site].function), R"(,"args":{"arguments":)",
-                            json_string(arguments), R"(,"source":)",
-                            json_string(history.sites[site].place)));
+    const Callers& callers = history.sites[site].callers;
+    openings.push_back(
+        text(",\n", R"({"ph":"X","cat":"mpi","name":)", json_string(history.sites[site].function),
+             R"(,"args":{"arguments":)", json_string(arguments), R"(,"source":)",
+             json_string(describe(callers[0])),
+             callers.size() > 1
+                 ? text(R"(,"callers":)", json_string(describe_briefly(callers, callers.size())))
+                 : ""));
   }
   for (const Span& span : history.spans) {
     out << openings[span.label] << R"(,"bytes":)" << span.bytes << R"(,"waited_us":)"

@@ -9,29 +9,51 @@
 namespace minimpi {
 namespace {
 
-std::string describe_handle(std::intptr_t handle, Kind kind) {
+ShownArgument show_handle(std::intptr_t handle, Kind kind) {
   if (handle_number(handle) == null_handle_of(kind)) {
-    return null_name_of(kind);
+    return ShownArgument::of_object(null_name_of(kind));
   }
   const auto* object = dynamic_cast<const NamedObject*>(handles.find(handle, kind));
-  return object != nullptr ? describe_object(*object, kind) : text("an invalid ", noun_of(kind));
+  return object != nullptr ? ShownArgument::of_object(*object, kind)
+                           : ShownArgument::of_object(text("an invalid ", noun_of(kind)));
 }
+
+/// "MPI_LOCK_SHARED" or "MPI_MODE_CREATE|MPI_MODE_RDWR". Empty if no name fits.
+std::string name_constant(Family family, std::int64_t number) {
+  std::string names;
+  std::int64_t named_bits = 0;
+  for (const NamedConstant& constant : named_constants()) {
+    if (constant.family == family && constant.value == number) {
+      return std::string(constant.name());
+    }
+    if (constant.family == family && constant.is_bit && (number & constant.value) != 0) {
+      names += text(names.empty() ? "" : "|", constant.name());
+      named_bits |= constant.value;
+    }
+  }
+  return named_bits == number ? names : "";
+}
+
+}  // namespace
 
 std::optional<ShownArgument> show(const Argument& argument) {
   const Parameter& parameter = *argument.parameter;
   if (is_shown_handle(parameter)) {
-    return ShownArgument::of_object(describe_handle(argument.value, parameter.kind));
+    return show_handle(argument.value, parameter.kind);
   }
   if (is_shown_number(parameter)) {
-    return ShownArgument::of_number(parameter.sort, parameter.name(), argument.value);
+    ShownArgument shown =
+        ShownArgument::of_number(parameter.sort, parameter.name(), argument.value);
+    if (parameter.family != Family::none && shown.symbol.empty()) {
+      shown.symbol = name_constant(parameter.family, argument.value);
+    }
+    return shown;
   }
   if (argument.is_in_place()) {
     return ShownArgument{parameter.sort, "", 0, "MPI_IN_PLACE"};
   }
   return std::nullopt;
 }
-
-}  // namespace
 
 /// Layers call this while they are loaded, which the loader does for one at a time.
 void Call::add_layer(std::uintptr_t address) {
@@ -56,10 +78,23 @@ std::vector<Argument> Call::arguments() const {
   return found;
 }
 
+std::intptr_t Call::original_value(int position) const {
+  for (const BufferUse& use : traits().buffers()) {
+    if (use.datatype != no_position && (position == use.count || position == use.datatype)) {
+      const auto* type =
+          static_cast<const NamedObject*>(handles.find(value(use.datatype), Kind::datatype));
+      if (type != nullptr && type->stands_for) {
+        return position == use.count ? type->stands_for->count : type->stands_for->datatype;
+      }
+    }
+  }
+  return value(position);
+}
+
 ShownArguments Call::shown_arguments() const {
   ShownArguments shown;
-  for (const Argument& argument : arguments()) {
-    if (auto one = show(argument)) {
+  for (int position = 0; position < traits().parameter_count; ++position) {
+    if (auto one = show(given_argument(position))) {
       shown.push_back(std::move(*one));
     }
   }
@@ -69,7 +104,9 @@ ShownArguments Call::shown_arguments() const {
 ShownArgument ShownArgument::of_number(Parameter::Sort sort, std::string_view name,
                                        std::int64_t number) {
   ShownArgument shown{sort, std::string(name), number};
-  if (number < 0 && sort != Parameter::Sort::number) {
+  if (number == MPI_UNDEFINED) {
+    shown.symbol = "MPI_UNDEFINED";
+  } else if (number < 0 && sort != Parameter::Sort::number) {
     shown.symbol = sort == Parameter::Sort::rank ? describe_rank(number) : describe_tag(number);
   }
   return shown;
@@ -77,6 +114,19 @@ ShownArgument ShownArgument::of_number(Parameter::Sort sort, std::string_view na
 
 std::string ShownArgument::describe() const {
   return text(name, name.empty() ? "" : "=", symbol.empty() ? text(number) : symbol);
+}
+
+ShownArgument ShownArgument::of_object(const NamedObject& object, Kind kind) {
+  ShownArgument shown = of_object(describe_object(object, kind));
+  shown.made_at = object.name.empty() ? object.made_at : Site::unknown;
+  return shown;
+}
+
+Sentence ShownArgument::in_words(ProcessIndex process) const {
+  return made_at != Site::unknown
+             ? sentence(
+                   Sentence::Part{Sentence::Part::Type::object, describe(), {process, made_at}})
+             : sentence(describe());
 }
 
 bool is_shown_number(const Parameter& parameter) {
@@ -90,17 +140,17 @@ bool is_shown_handle(const Parameter& parameter) {
   return parameter.is_value() && std::ranges::count(named, parameter.kind) > 0;
 }
 
-std::string describe_argument(const Argument& argument) {
-  const auto shown = show(argument);
-  return shown ? shown->describe() : "";
+Sentence call_in_words(FunctionId function, const ShownArguments& arguments, ProcessIndex process) {
+  Sentence words = sentence(function_name(function), "(");
+  const char* separator = "";
+  for (const ShownArgument& argument : arguments) {
+    append(words, sentence(std::exchange(separator, ", "), argument.in_words(process)));
+  }
+  return sentence(words, ")");
 }
 
 std::string describe_call(FunctionId function, const ShownArguments& arguments) {
-  std::string list;
-  for (const ShownArgument& argument : arguments) {
-    list += text(list.empty() ? "" : ", ", argument.describe());
-  }
-  return text(function_name(function), "(", list, ")");
+  return call_in_words(function, arguments, {}).plain();
 }
 
 std::string describe_rank(std::intptr_t rank) {

@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -38,15 +39,20 @@ struct ShownArgument {
   std::int64_t number = 0;
   /// Shown in place of the number: "MPI_ANY_TAG", or the name of an object.
   std::string symbol{};
+  /// Where an object that has no name was made.
+  Site made_at = Site::unknown;
 
   static ShownArgument of_number(Parameter::Sort sort, std::string_view name, std::int64_t number);
+  static ShownArgument of_object(const NamedObject& object, Kind kind);
   static ShownArgument of_object(std::string symbol) {
     return {Parameter::Sort::handle, "", 0, std::move(symbol)};
   }
   /// "tag=7" or "MPI_INT"
   [[nodiscard]] std::string describe() const;
+  /// The same, with the place of `made_at` in that process.
+  [[nodiscard]] Sentence in_words(ProcessIndex process) const;
   static auto fields(auto& self) {
-    return std::tie(self.sort, self.name, self.number, self.symbol);
+    return std::tie(self.sort, self.name, self.number, self.symbol, self.made_at);
   }
 };
 
@@ -73,7 +79,9 @@ class Call {
   /// Declares the library that holds this address to be a layer; see minimpi/layer.h.
   static void add_layer(std::uintptr_t address);
 
-  [[nodiscard]] Site site() const { return Site{outermost_frame()->returns_to()}; }
+  [[nodiscard]] Site site() const {
+    return chain != ChainNumber::none ? site_of(chain) : Site{outermost_frame()->returns_to()};
+  }
 
   [[nodiscard]] FunctionId function() const { return function_; }
   [[nodiscard]] const Traits& traits() const { return traits_of(function_); }
@@ -84,13 +92,28 @@ class Call {
     return {&traits().parameters()[position], values_[position]};
   }
   [[nodiscard]] std::vector<Argument> arguments() const;
+  /// What the program itself gave, even if a layer has passed something else for it.
+  [[nodiscard]] std::intptr_t given_value(int position) const {
+    return has_substitutes ? original_value(position) : value(position);
+  }
+  [[nodiscard]] Argument given_argument(int position) const {
+    return {&traits().parameters()[position], given_value(position)};
+  }
   /// The program's own frames lie above this.
   [[nodiscard]] const void* frame() const { return outermost_frame(); }
-  /// Whether a callback of the program made this call from inside another.
-  [[nodiscard]] bool is_nested() const { return outer_ != nullptr; }
+  /// Whether it is a part of another call: one that a callback makes, or a layer for its own ends.
+  [[nodiscard]] bool is_nested() const { return outer_ != nullptr || own_call_depth > 0; }
 
   /// Those that would help a reader.
   [[nodiscard]] ShownArguments shown_arguments() const;
+
+  /// See minimpi/layer.h for these two.
+  [[gnu::tls_model("initial-exec")]] static inline thread_local int own_call_depth = 0;
+  static inline bool has_substitutes = false;
+
+  /// These belong to finding/callers.hpp.
+  ChainNumber chain = ChainNumber::none;
+  std::uint16_t times_asked_for_callers = 0;
 
  private:
   /// What a frame pointer points to, on x86-64 and AArch64 alike.
@@ -118,6 +141,8 @@ class Call {
     const Layer* next;
   };
 
+  [[nodiscard]] std::intptr_t original_value(int position) const;
+
   /// The frame of the function that the program itself called.
   [[nodiscard]] const Frame* outermost_frame() const {
     const Frame* frame = frame_;
@@ -142,10 +167,12 @@ class Call {
 /// Whether reports show the parameter as NAME=NUMBER, or by the name of its object.
 bool is_shown_number(const Parameter& parameter);
 bool is_shown_handle(const Parameter& parameter);
-/// "tag=7" or "MPI_INT". Empty for what would not help a reader, such as an address.
-std::string describe_argument(const Argument& argument);
+/// Nothing for what would not help a reader, such as an address.
+std::optional<ShownArgument> show(const Argument& argument);
 /// "MPI_Recv(count=1, MPI_INT, source=1, tag=7, MPI_COMM_WORLD)"
 std::string describe_call(FunctionId function, const ShownArguments& arguments);
+/// The same, with the places at which that process made unnamed objects.
+Sentence call_in_words(FunctionId function, const ShownArguments& arguments, ProcessIndex process);
 /// "3", "MPI_ANY_SOURCE", "MPI_PROC_NULL" or "MPI_ROOT".
 std::string describe_rank(std::intptr_t rank);
 std::string describe_tag(std::intptr_t tag);

@@ -12,5 +12,5 @@ segment_sources = files(
 segment_sources += custom_target(
   output: 'table_of_traits.h',
   command: [traits_generator, '@OUTPUT@'],
-  depend_files: table_files,
+  depend_files: table_files + files('../../include/mpi.h'),
 )

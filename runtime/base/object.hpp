@@ -11,10 +11,12 @@
 #include <boost/smart_ptr/intrusive_ptr.hpp>
 #include <cstdint>
 #include <limits>
+#include <optional>
 #include <string>
 #include <utility>
 
 #include "base/error.hpp"
+#include "base/site.hpp"
 
 namespace minimpi {
 
@@ -70,7 +72,16 @@ class Object {
 /// Communicators, datatypes and windows: the program can name them, and reports use the name.
 class NamedObject : public Object {
  public:
+  /// What the program itself passed, where a layer has passed one item of this datatype instead.
+  struct Original {
+    std::intptr_t datatype;
+    std::int64_t count;
+  };
+
   std::string name;
+  /// For a communicator or a window, which reports describe by that if it has no name.
+  Site made_at = Site::unknown;
+  std::optional<Original> stands_for;
 };
 
 template <class Type>

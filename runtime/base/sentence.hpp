@@ -25,6 +25,8 @@ struct Sentence {
       call,
       /// " at ring.c:12", or " in main" without debugging information.
       location,
+      /// "an unnamed communicator from ring.c:9"
+      object,
     };
 
     Type type = Type::words;
@@ -33,7 +35,7 @@ struct Sentence {
     ProcessSite where{};
     FunctionId function{};
 
-    [[nodiscard]] bool has_place() const { return type == Type::call || type == Type::location; }
+    [[nodiscard]] bool has_place() const { return type >= Type::call; }
     auto operator<=>(const Part&) const = default;
     static auto fields(auto& self) {
       return std::tie(self.type, self.words, self.where, self.function);

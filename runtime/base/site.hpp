@@ -9,8 +9,23 @@
 
 namespace minimpi {
 
-/// The address in the program that an MPI call returns to. The launcher finds its file and line.
+/// The address in the program that an MPI call returns to, or else the number of the call's whole
+/// chain of callers; see finding/callers.hpp. The launcher finds the files and lines.
 enum class Site : std::uintptr_t { unknown = 0 };
+
+enum class ChainNumber : std::uint32_t { none = 0 };
+
+/// No address of a program has this bit.
+constexpr std::uintptr_t chain_mark = std::uintptr_t{1} << 63;
+
+constexpr Site site_of(ChainNumber chain) {
+  return Site{chain_mark | static_cast<std::uintptr_t>(chain)};
+}
+
+constexpr ChainNumber chain_in(Site site) {
+  const auto bits = static_cast<std::uintptr_t>(site);
+  return (bits & chain_mark) != 0 ? static_cast<ChainNumber>(bits) : ChainNumber::none;
+}
 
 /// A site means something only together with its process.
 struct ProcessSite {

@@ -26,6 +26,14 @@ std::span<const BufferUse> Traits::buffers() const {
   return std::span(all_buffers).subspan(first_buffer, buffer_count);
 }
 
+std::string_view NamedConstant::name() const {
+  return &all_names[name_start];
+}
+
+std::span<const NamedConstant> named_constants() {
+  return all_constants;
+}
+
 const Traits& traits_of(FunctionId function) {
   // A number from a stamp or a record may have been overwritten by a stray store of the program.
   const auto index = static_cast<std::size_t>(function);

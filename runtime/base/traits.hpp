@@ -26,6 +26,21 @@ constexpr FunctionId function_numbered(int number) {
 using Position = std::int8_t;
 constexpr Position no_position = -1;
 
+/// A group of named constants, such as the lock types. The table numbers them.
+enum class Family : std::uint8_t { none };
+
+struct NamedConstant {
+  std::uint16_t name_start;
+  Family family;
+  /// Whether the family's constants combine with `|`.
+  bool is_bit;
+  int value;
+
+  [[nodiscard]] std::string_view name() const;
+};
+
+std::span<const NamedConstant> named_constants();
+
 struct Parameter {
   enum class Sort : std::uint8_t { other, number, rank, tag, buffer, handle };
   /// All but `in` are passed by pointer.
@@ -39,6 +54,8 @@ struct Parameter {
   bool is_array;
   /// Whether a number has 64 bits rather than 32.
   bool is_wide;
+  /// The constants that a number may be.
+  Family family;
 
   [[nodiscard]] std::string_view name() const;
   /// Whether the call gets the value itself, not a pointer.

@@ -52,7 +52,9 @@ def checked_call(function: Function, checks: dict[Parameter, str]) -> str:
         [
             "__attribute__((__always_inline__))",  # So that reports give the program's line.
             f"MINIMPI_INLINE int minimpi_checked_{name}({', '.join(declared)}) {{",
+            "  minimpi_own_calls(1);",
             *body,
+            "  minimpi_own_calls(-1);",
             f"  return {name}({', '.join(names)});\n}}",
             f"#define {name}({', '.join(names[: len(leading)])}, ...) \\",
             f"  minimpi_checked_{name}(__FILE__, __LINE__, {', '.join(passed)}, __VA_ARGS__)\n",

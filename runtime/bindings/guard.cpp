@@ -5,6 +5,7 @@
 
 #include "base/reserve.hpp"
 #include "bindings/lifetime.hpp"
+#include "finding/callers.hpp"
 #include "message/progress.hpp"
 #include "objects/error_codes.hpp"
 
@@ -80,6 +81,7 @@ bool Passage::lock_if_needed(Period period) {
 bool Passage::announce() {
   const bool is_watched = is_observed() && is_running();
   if (is_watched) {
+    note_callers(Call::current());
     notify(&Observer::on_call, Call::current());
   }
   return is_watched;

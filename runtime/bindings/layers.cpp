@@ -4,6 +4,8 @@
 
 #include "base/call.hpp"
 #include "message/buffered.hpp"
+#include "base/threads.hpp"
+#include "datatype/datatype.hpp"
 
 MINIMPI_MARK_FILE;
 
@@ -13,4 +15,21 @@ void minimpi_add_layer(void (*code)()) {
 
 extern "C" [[gnu::visibility("default")]] void minimpi_set_bsend_overhead(int bytes) {
   minimpi::bsend_overhead = bytes;
+}
+
+void minimpi_count_own_calls(int change) {
+  minimpi::Call::own_call_depth += change;
+}
+
+void minimpi_substitute(int made, long long count, int given) {
+  using namespace minimpi;
+  LibraryLock::take();
+  auto* const substitute = find<Datatype>(made);
+  const auto* const original = find<Datatype>(given);
+  if (substitute != nullptr && original != nullptr) {
+    substitute->name = original->name;
+    substitute->stands_for = {given, count};
+    Call::has_substitutes = true;
+  }
+  LibraryLock::give_back();
 }

@@ -10,6 +10,7 @@
 #include "bindings/guard.hpp"
 #include "collective/order.hpp"
 #include "construct/parting.hpp"
+#include "finding/callers.hpp"
 #include "finding/reporting.hpp"
 #include "message/calls.hpp"
 #include "objects/attributes.hpp"
@@ -57,6 +58,7 @@ void start_using(int level) {
   ++users;
   is_plain = !is_threaded() && !is_observed();
   if (is_observed()) {
+    note_callers(Call::current());
     notify(&Observer::on_start);
   }
 }
@@ -156,7 +158,7 @@ bool is_thread_main() {
 void abort_job(MPI_Comm /*comm*/, int code) {
   spend_reserve();
   try_to_join_job();
-  const ShownCall call = show_call(Call::current());
+  const ShownCall call = show_current_call();
   end_job(code, {.kind = FindingKind::abort,
                  .summary = sentence("called MPI_Abort with code ", code, location_of(call.where)),
                  .code = code,

@@ -1,10 +1,12 @@
 #!/usr/bin/env python3
 """Writes the table's traits as the C++ arrays behind base/traits.hpp."""
 
+import re
 import sys
 from pathlib import Path
 
 from generate import NOTICE, function_id
+from header import read_definitions
 from table import BufferUse, Direction, Function, Parameter, all_functions
 
 DIRECTIONS = {
@@ -14,6 +16,25 @@ DIRECTIONS = {
     Direction.CHANGED: "changed",
 }
 SWITCHES = ("collective", "receives", "polls", "query", "renames", "lends")
+
+# The families whose constants reports show by name, each with the start of those names.
+NAMED_FAMILIES = {
+    "access_mode": "MPI_MODE_(?!NO)",
+    "assertions": "MPI_MODE_NO",
+    "error": "MPI_SUCCESS|MPI_ERR_",
+    "lock_type": "MPI_LOCK_",
+    "order": "MPI_ORDER_",
+    "split_type": "MPI_COMM_TYPE_",
+    "thread_level": "MPI_THREAD_",
+    "typeclass": "MPI_TYPECLASS_",
+    "view_start": "MPI_DISPLACEMENT_CURRENT",
+    "whence": "MPI_SEEK_",
+}
+BIT_FAMILIES = ("access_mode", "assertions")
+
+
+def family_named(name: str) -> str:
+    return f"Family{{{list(NAMED_FAMILIES).index(name) + 1 if name in NAMED_FAMILIES else 0}}}"
 
 
 def braced(*fields: object) -> str:
@@ -56,7 +77,16 @@ class Arrays:
             f"Parameter::Direction::{DIRECTIONS[parameter.direction]}",
             parameter.is_array,
             kind.type_in(function.is_large) != "int",
+            family_named(kind.family),
         )
+
+    def constants(self) -> list[str]:
+        return [
+            braced(self.name(name), family_named(family), family in BIT_FAMILIES, constant.value)
+            for family, start in NAMED_FAMILIES.items()
+            for name, constant in read_definitions().items()
+            if re.match(start, name) and not constant.same_as
+        ]
 
     @staticmethod
     def buffer(function: Function, use: BufferUse) -> str:
@@ -96,11 +126,13 @@ def array(name: str, item_type: str, items: list[str]) -> str:
 def main() -> None:
     arrays = Arrays()
     by_id = {function_id(function): arrays.traits(function) for function in all_functions()}
+    constants = arrays.constants()
     names = "\n".join(f'"{name}\\0"' for name in arrays.name_starts)
     parts = [
         NOTICE,
         f"constexpr char all_names[] =\n{names};",
         array("all_parameters", "Parameter", arrays.lists["Parameter"]),
+        array("all_constants", "NamedConstant", constants),
         array("all_buffers", "BufferUse", arrays.lists["BufferUse"]),
         array("all_traits", "Traits", [by_id.get(id, "{}") for id in range(max(by_id) + 1)]),
     ]

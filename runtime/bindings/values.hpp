@@ -9,6 +9,7 @@
 
 #include "base/counts.hpp"
 #include "base/object.hpp"
+#include "finding/callers.hpp"
 
 namespace minimpi {
 
@@ -39,6 +40,12 @@ template <class Handle, class Type>
   requires std::is_convertible_v<Type*, const Object*>
 void store(Handle* slot, Type* object) {
   *slot = publish<Handle>(object);
+  if constexpr (Type::kind == Kind::comm || Type::kind == Kind::window) {
+    if (object != nullptr && object->made_at == Site::unknown) {
+      note_callers(Call::current());
+      object->made_at = Call::current().site();
+    }
+  }
 }
 
 template <class Handle, class Type>

@@ -91,7 +91,7 @@ void explain_collective(WaitReport& report, const Comm& comm, std::uint32_t numb
     if (job.record->is_thread_multiple) {
       end_with_error(MPI_ERR_OTHER, sentence("different collectives meet: ", *mismatch));
     }
-    report.hint(sentence("different collectives meet: ", *mismatch));
+    report.meets_other_collective(sentence("different collectives meet: ", *mismatch));
   }
 }
 

@@ -5,8 +5,7 @@
 
 #include <optional>
 
-#include "message/observer.hpp"
-#include "message/wait_report.hpp"
+#include "message/progress.hpp"
 #include "segment/job.hpp"
 
 namespace minimpi {
@@ -17,6 +16,7 @@ constexpr int function_mask = (1 << function_bits) - 1;
 /// Returns the number of the current call on this communicator.
 inline std::uint32_t enrol_collective(Comm& comm) {
   const std::uint32_t number = comm.collectives_started++;
+  ++collective_count;
   comm.recent_collectives[number % comm.recent_collectives.size()] = Call::current().origin();
   if (is_observed()) [[unlikely]] {
     notify(&Observer::on_collective, comm, number);

@@ -32,6 +32,10 @@ struct ShownCall {
   /// It made a request, for which the call before it in the list waits.
   bool is_awaited = false;
 
+  /// "MPI_Recv(count=1, MPI_INT, source=1, tag=7, MPI_COMM_WORLD)"
+  [[nodiscard]] Sentence in_words() const {
+    return call_in_words(function, arguments, where.process);
+  }
   static auto fields(auto& self) {
     return std::tie(self.function, self.where, self.arguments, self.is_awaited);
   }
@@ -42,6 +46,8 @@ struct RankState {
   enum class Activity : std::uint8_t {
     /// Asleep in MPI, in those of the finding's calls that are its own.
     waiting,
+    /// It makes those calls again and again.
+    polling,
     running,
     /// Asleep for some reason of its own.
     sleeping,
@@ -70,8 +76,8 @@ struct Finding {
   // The launcher fills in the rest.
   /// The processes that it concerns, starting with the one that it happened in, if there is one.
   std::vector<ProcessIndex> ranks{};
-  /// For each site in the calls and the sentences.
-  std::map<ProcessSite, Place> places{};
+  /// For each site in the calls and the sentences. None is empty.
+  std::map<ProcessSite, Callers> places{};
   /// Of a crash.
   UserStack stack{};
   /// Of every process, if it is about the whole job.
@@ -79,6 +85,10 @@ struct Finding {
   /// Why the ranks wait, such as a cycle.
   std::vector<Sentence> causes{};
   std::size_t hints_left_out = 0;
+  /// Ranks of which each waits for the next.
+  std::vector<ProcessIndex> cycle{};
+  /// See Waiting.
+  std::vector<ShownCall> unbuffered{};
 
   /// What a rank sends.
   static auto fields(auto& self) {

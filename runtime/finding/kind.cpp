@@ -1,61 +1,52 @@
 #include "finding/kind.hpp"
 
-namespace minimpi {
+#include <algorithm>
+#include <array>
 
-std::string_view name_of(FindingKind kind) {
-  switch (kind) {
-    case FindingKind::deadlock:
-      return "deadlock";
-    case FindingKind::timeout:
-      return "timeout";
-    case FindingKind::crash:
-      return "crash";
-    case FindingKind::killed:
-      return "killed";
-    case FindingKind::exit:
-      return "exit";
-    case FindingKind::no_init:
-      return "no-init";
-    case FindingKind::no_finalize:
-      return "no-finalize";
-    case FindingKind::abort:
-      return "abort";
-    case FindingKind::mpi_error:
-      return "mpi-error";
-    case FindingKind::cannot_start:
-      return "cannot-start";
-    case FindingKind::cannot_write:
-      return "cannot-write";
-    case FindingKind::interrupted:
-      return "interrupted";
-    case FindingKind::whereabouts:
-      return "whereabouts";
-    case FindingKind::buffer_overlap:
-      return "buffer-overlap";
-    case FindingKind::buffer_changed:
-      return "buffer-changed";
-    case FindingKind::buffer_gone:
-      return "buffer-gone";
-    case FindingKind::type_mismatch:
-      return "type-mismatch";
-    case FindingKind::collective_mismatch:
-      return "collective-mismatch";
-    case FindingKind::early_ready_send:
-      return "early-ready-send";
-    case FindingKind::unreceived:
-      return "unreceived";
-    case FindingKind::request_pending:
-      return "request-pending";
-    case FindingKind::request_freed:
-      return "request-freed";
-    case FindingKind::leak:
-      return "leak";
-    case FindingKind::window_memory:
-      return "window-memory";
-    case FindingKind::window_conflict:
-      return "window-conflict";
-  }
-  return "unknown";
+namespace minimpi {
+namespace {
+
+constexpr auto kinds = std::to_array<KindFacts>({
+    {FindingKind::deadlock, "deadlock", "No rank can ever go on."},
+    {FindingKind::timeout, "timeout", "The job met its time limit."},
+    {FindingKind::crash, "crash", "A rank crashed."},
+    {FindingKind::killed, "killed", "A rank was killed by a signal."},
+    {FindingKind::exit, "exit", "A rank exited with an error."},
+    {FindingKind::no_init, "no-init", "A rank never called MPI_Init."},
+    {FindingKind::no_finalize, "no-finalize", "A rank never called MPI_Finalize."},
+    {FindingKind::abort, "abort", "A rank called MPI_Abort."},
+    {FindingKind::mpi_error, "mpi-error", "An MPI call failed, and its error handler is fatal."},
+    {FindingKind::cannot_start, "cannot-start", "A program could not be started."},
+    {FindingKind::cannot_write, "cannot-write", "Output could not be written."},
+    {FindingKind::interrupted, "interrupted", "The job was ended by a signal."},
+    {FindingKind::whereabouts, "whereabouts", "The user asked where the ranks are."},
+    {FindingKind::suspected_hang, "suspected-hang",
+     "All ranks have slept or polled in vain for long."},
+    {FindingKind::buffering, "buffering", "The program deadlocks unless its sends are buffered."},
+    {FindingKind::buffer_overlap, "buffer-overlap", "Buffers that are in use overlap."},
+    {FindingKind::buffer_changed, "buffer-changed", "A buffer was changed while it was in use."},
+    {FindingKind::buffer_gone, "buffer-gone", "A buffer ceased to exist while it was in use."},
+    {FindingKind::type_mismatch, "type-mismatch",
+     "The two ends of a transfer name different types."},
+    {FindingKind::collective_mismatch, "collective-mismatch", "Ranks disagree about a collective."},
+    {FindingKind::collective_order, "collective-order",
+     "Ranks reach two collectives in opposite orders."},
+    {FindingKind::early_ready_send, "early-ready-send", "A ready send came before its receive."},
+    {FindingKind::unreceived, "unreceived", "A message was never received."},
+    {FindingKind::request_pending, "request-pending", "A request was never completed."},
+    {FindingKind::request_freed, "request-freed", "The request of a receive was freed."},
+    {FindingKind::leak, "leak", "An object was never freed."},
+    {FindingKind::window_memory, "window-memory", "The memory of a window is not valid."},
+    {FindingKind::window_conflict, "window-conflict", "Accesses to a window conflict."},
+});
+
+static_assert(std::ranges::is_sorted(kinds, {}, &KindFacts::kind) &&
+              static_cast<std::size_t>(kinds.back().kind) + 1 == kinds.size());
+
+}  // namespace
+
+std::span<const KindFacts> all_kinds() {
+  return kinds;
 }
 
 }  // namespace minimpi

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string_view>
 
 namespace minimpi {
@@ -25,13 +26,17 @@ enum class FindingKind : std::uint8_t {
   /// The answer to Ctrl-\, which is no mistake.
   whereabouts,
 
-  // What the checker finds.
+  // These let the job go on, and can be ignored.
+  suspected_hang,
+  buffering,
   buffer_overlap,
   buffer_changed,
   /// It was a local variable of a function that has returned.
   buffer_gone,
   type_mismatch,
   collective_mismatch,
+  /// Like calls meet, but the ranks came to two of them in opposite orders.
+  collective_order,
   early_ready_send,
   unreceived,
   request_pending,
@@ -41,7 +46,23 @@ enum class FindingKind : std::uint8_t {
   window_conflict,
 };
 
-/// "mpi-error". Programs built with minimpi/test_job.hpp compare these, so a name never changes.
-std::string_view name_of(FindingKind kind);
+struct KindFacts {
+  FindingKind kind;
+  /// "mpi-error". Users' flags and programs built with minimpi/test_job.hpp have these, so a name
+  /// never changes.
+  std::string_view name;
+  std::string_view meaning;
+};
+
+/// In the order of FindingKind.
+std::span<const KindFacts> all_kinds();
+
+inline std::string_view name_of(FindingKind kind) {
+  return all_kinds()[static_cast<std::size_t>(kind)].name;
+}
+
+constexpr bool can_be_ignored(FindingKind kind) {
+  return kind >= FindingKind::suspected_hang;
+}
 
 }  // namespace minimpi

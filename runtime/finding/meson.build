@@ -1,1 +1,2 @@
-segment_sources += files('kind.cpp', 'reporting.cpp')
+segment_sources += files('chain.cpp', 'kind.cpp')
+runtime_only_sources += files('callers.cpp', 'python.cpp', 'reporting.cpp')

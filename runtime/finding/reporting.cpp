@@ -6,6 +6,8 @@
 #include <cstdio>
 
 #include "base/encoding.hpp"
+#include "finding/callers.hpp"
+#include "finding/python.hpp"
 #include "segment/errand.hpp"
 #include "segment/job.hpp"
 
@@ -39,8 +41,9 @@ void send(Errand::Kind errand, int exit_code, Finding finding) {
 void print_alone(const Finding& finding) {
   std::string lines;
   for (const Sentence::Part& part : finding.summary.parts) {
+    const bool is_missed = part.has_place() && part.type != Sentence::Part::Type::object;
     lines += text(part.words, part.type == Sentence::Part::Type::location ? " at" : "",
-                  part.has_place() ? " (run under mpiexec to see the line)" : "");
+                  is_missed ? " (run under mpiexec to see the line)" : "");
   }
   for (const Sentence& hint : finding.hints) {
     lines += "\nhint: " + hint.plain();
@@ -57,6 +60,11 @@ Sentence::Part named_rank(ProcessIndex process) {
 
 ShownCall show_call(const Call& call) {
   return {call.function(), {job.process, call.site()}, call.shown_arguments()};
+}
+
+ShownCall show_current_call() {
+  note_callers(Call::current());
+  return show_call(Call::current());
 }
 
 void report(FindingKind kind, Severity severity, const Sentence& summary, const char* hint) {
@@ -82,6 +90,10 @@ void end_job(int exit_code, Finding finding) {
 
 void leave_note(Waiting waiting, int blocked_threads, std::uint32_t bell) {
   WaitNote& note = job.record->waiting;
+  if (const auto exception = uncaught_exception()) {
+    waiting.causes.push_back(
+        sentence(named_rank(job.process), " ", *exception, ", and the others wait for it"));
+  }
   std::string encoded = encode(waiting);
   while (encoded.size() > note.encoded.letters.size()) {
     // With many threads or requests, each list keeps its first part.

@@ -26,9 +26,28 @@ struct Waiting {
   std::vector<Collective> collectives;
   /// Such as a message that nearly matches.
   std::vector<Sentence> hints;
+  /// A message shows that another rank is in another collective.
+  std::vector<Sentence> mismatches;
+  /// What is known to have gone wrong, such as an exception that ended a script.
+  std::vector<Sentence> causes;
+  /// The calls whose sends would be over, if a tool did not keep them from being buffered.
+  std::vector<ShownCall> unbuffered;
 
   static auto fields(auto& self) {
-    return std::tie(self.calls, self.needs, self.collectives, self.hints);
+    return std::tie(self.calls, self.needs, self.collectives, self.hints, self.mismatches,
+                    self.causes, self.unbuffered);
+  }
+};
+
+/// What a debugger's user can ask about a process. Long lists are cut, and the rest counted.
+struct Queues {
+  std::vector<ShownCall> sends;
+  std::vector<ShownCall> receives;
+  std::vector<Sentence> messages;
+  std::size_t left_out = 0;
+
+  static auto fields(auto& self) {
+    return std::tie(self.sends, self.receives, self.messages, self.left_out);
   }
 };
 

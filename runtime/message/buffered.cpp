@@ -144,7 +144,7 @@ void send_buffered(const Buffer& buffer, const Peer& peer, const Origin& origin)
   // Messages that a receiver holds back are no reason to fail, as every hold gives way.
   wait_until([&] { return pool->has_room(share) || !transport->outbox.held_until(); },
              [](WaitReport& /*report*/) {});
-  if (!poll([&] { return pool->has_room(share); })) {
+  if (!poll([&] { return pool->has_room(share); }, [](WaitReport& /*report*/) {})) {
     fail(MPI_ERR_BUFFER, "the message needs ", share, " bytes with MPI_BSEND_OVERHEAD, but ",
          pool->size - pool->used, " of the attached buffer's ", pool->size, " are free");
   }

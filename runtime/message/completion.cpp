@@ -175,16 +175,17 @@ class Requests {
 
   template <class Done>
   bool reach(Done is_done) {
-    if (manner_ != Manner::wait) {
-      return poll(is_done);
-    }
-    wait_until(is_done, [&](WaitReport& report) {
+    const auto explain = [&](WaitReport& report) {
       for (MPI_Request handle : handles_) {
         if (const Request* request = active_request(handle)) {
           report.waits_for(*request);
         }
       }
-    });
+    };
+    if (manner_ != Manner::wait) {
+      return poll(is_done, explain);
+    }
+    wait_until(is_done, explain);
     return true;
   }
 
@@ -251,7 +252,7 @@ class Requests {
 
 void test_one(Manner manner, MPI_Request& handle, int& flag, MPI_Status* status) {
   const Request* request = active_request(handle);
-  const bool is_done = request == nullptr || poll([&] { return request->is_complete(); });
+  const bool is_done = request == nullptr || poll(*request);
   flag = static_cast<int>(is_done);
   if (is_done) {
     conclude_one(manner, handle, status);

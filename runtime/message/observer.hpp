@@ -46,8 +46,9 @@ class Observer {
   /// Another process's observer has sent these words.
   virtual void on_remark(const std::string& /*words*/) {}
 
-  /// A send is about to leave, and may still be made synchronous.
+  /// A send is about to leave, and may still be held or made synchronous.
   virtual void on_send(Send& /*send*/) {}
+  virtual void on_cancel(Send& /*send*/) {}
   virtual void on_receive(Receive& /*receive*/) {}
   /// `first` is the packet that began the message.
   virtual void on_match(Receive& /*receive*/, const Packet& /*first*/,

@@ -181,7 +181,7 @@ bool parrived(MPI_Request handle, int partition) {
   }
   const Partitioned& request = Partitioned::of(lookup<Request>(handle), false);
   request.check(partition);
-  return poll([&] { return !request.is_pending(); });
+  return poll(request);
 }
 
 }  // namespace minimpi

@@ -16,9 +16,10 @@ bool look(const Peer& peer, bool may_wait, MPI_Status* status) {
     found = transport->messages.find(peer.incoming());
     return found != nullptr;
   };
+  const auto explain = [&](WaitReport& report) { peer.explain_awaited(report); };
   if (may_wait) {
-    wait_until(is_there, [&](WaitReport& report) { peer.explain_awaited(report); });
-  } else if (!poll(is_there)) {
+    wait_until(is_there, explain);
+  } else if (!poll(is_there, explain)) {
     return false;
   }
   static_cast<const Message*>(found)->status().write(status);

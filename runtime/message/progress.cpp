@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "base/encoding.hpp"
+#include "finding/callers.hpp"
 #include "finding/reporting.hpp"
 #include "segment/policy.hpp"
 
@@ -54,7 +56,11 @@ void report_if_alone(const Call& call) {
 }
 
 void sleep_until_rung(Sleep& sleep, const Explanation& explain) {
-  if (sleep.until_rung(long_sleep) || job.mailbox->bell != sleep.bell()) {
+  if (sleep.until_rung(long_sleep)) {
+    return;
+  }
+  note_callers(Call::current());
+  if (job.mailbox->bell != sleep.bell()) {
     return;
   }
   Sleeper sleeper;
@@ -101,6 +107,36 @@ void sleep_unless(const Condition& is_done, const Explanation& explain) {
   if (is_observed()) {
     notify(&Observer::on_wake);
   }
+}
+
+void note_poll(const Explanation& explain) {
+  constexpr std::size_t most_polls_listed = 6;
+  struct Round {
+    WaitReport report;
+    std::set<std::pair<Site, std::string>> calls;
+    std::uint32_t work_done = job.mailbox->work_done;
+  };
+  // A loop may poll for several things. The note grows until one of them comes again.
+  static Round& round = *new Round;
+  static std::uint32_t notes = 0;
+  Call& call = Call::current();
+  note_callers(call);
+  if (round.work_done != job.mailbox->work_done) {
+    round = {};
+  }
+  WaitReport alone;
+  alone.blocked_in(call);
+  explain(alone);
+  if (round.calls.size() < most_polls_listed &&
+      round.calls.emplace(call.site(), encode(alone.finish().calls)).second) {
+    round.report.blocked_in(call);
+    explain(round.report);
+  } else {
+    job.mailbox->is_poll_note_wanted = false;
+    round = {};
+    return;
+  }
+  leave_note(WaitReport(round.report).finish(), 0, ++notes << 2 | WaitNote::polling_mark);
 }
 
 void give_way() {

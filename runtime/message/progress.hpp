@@ -59,9 +59,24 @@ inline void await(Request& request) {
 /// After a test or probe in vain: keeps a polling loop from holding a core that others need.
 void give_way();
 
+/// Counts the collectives that this process has begun. A board's leave no other trace.
+inline std::uint32_t collective_count = 0;
+
+/// Tells the launcher that a test or probe has found nothing. True if that wants to know more.
+inline bool count_vain_test() {
+  Mailbox& own = *job.mailbox;
+  constexpr auto relaxed = std::memory_order_relaxed;
+  own.work_done.store(collective_count + Request::finished_count, relaxed);
+  own.vain_tests.store(own.vain_tests.load(relaxed) + 1, relaxed);
+  return own.is_poll_note_wanted.load(relaxed);
+}
+
+/// Adds the current call to the note of what this process polls for.
+void note_poll(const Explanation& explain);
+
 /// The same as wait_until, for a call that must not block.
-template <class Done>
-bool poll(Done is_done) {
+template <class Done, class Explain>
+bool poll(Done is_done, Explain explain) {
   if (choose(4) == 1) [[unlikely]] {
     return is_done();  // As if what is in the inbox were still on its way.
   }
@@ -69,12 +84,21 @@ bool poll(Done is_done) {
   for (std::uint64_t steps = 0; !is_done(); ++steps) {
     if (steps == inbox_slots || !transport->advance()) {
       if (steps == 0) {
+        if (count_vain_test()) [[unlikely]] {
+          note_poll(std::ref(explain));
+        }
         give_way();
       }
       return false;
     }
   }
   return true;
+}
+
+/// Whether it is no longer pending.
+inline bool poll(const Request& request) {
+  return poll([&] { return !request.is_pending(); },
+              [&](WaitReport& report) { report.waits_for(request); });
 }
 
 }  // namespace minimpi

@@ -30,7 +30,7 @@ ShownArguments Request::shown_arguments() const {
   if (!scope_) {
     return {};
   }
-  return {ShownArgument::of_object(describe_object(*scope_, scope_->scope_kind()))};
+  return {ShownArgument::of_object(*scope_, scope_->scope_kind())};
 }
 
 Ref<Request> finished_request(Scope* scope, const Status& status) {

@@ -35,18 +35,19 @@ void Send::begin() {
     notify(&Observer::on_send, *this);
   }
   const ProcessIndex process = peer().process();
-  unaccounted_ = buffer().bytes();
-  if (is_synchronous || unaccounted_ > eager_limit) {
+  const Count bytes = buffer().bytes();
+  unaccounted_ = bytes + (std::exchange(is_held, false) ? 1 : 0);
+  if (is_synchronous || bytes > eager_limit) {
     set_offered(true);
     Packet offer = heading(PacketKind::offer);
     offer.meanwhile = meanwhile;
     offer.details.send = this;
-    offer.details.address = unaccounted_ > eager_limit && may_attach() ? buffer().dense() : nullptr;
+    offer.details.address = bytes > eager_limit && may_attach() ? buffer().dense() : nullptr;
     transport->outbox.post(process, {offer});
   } else if (transport->outbox.try_send(process, peer().outgoing(), buffer(), origin.site)) {
-    finish();
+    account(bytes);
   } else {
-    transport->outbox.post(process, {heading(PacketKind::eager), this, 0, unaccounted_});
+    transport->outbox.post(process, {heading(PacketKind::eager), this, 0, bytes});
   }
 }
 
@@ -77,6 +78,9 @@ void Send::serve(const Packet& ask) {
 }
 
 void Send::cancel() {
+  if (is_observed()) {
+    notify(&Observer::on_cancel, *this);
+  }
   if (is_pending() && is_offered_ && !std::exchange(is_retracted_, true)) {
     Packet retract = heading(PacketKind::retract);
     retract.details.send = this;

@@ -13,6 +13,9 @@ class Send final : public Transfer, public Pooled<Send> {
 
   /// Completes only once a receive has matched it.
   bool is_synchronous = false;
+  /// Set by an observer as the send starts. It then completes only once that calls let_go().
+  bool is_held = false;
+  void let_go() { account(1); }
   /// What this process does until the send is complete, which decides the route of long data.
   Sender meanwhile = Sender::free;
 

@@ -43,11 +43,12 @@ void Peer::explain_awaited(WaitReport& report) const {
 }
 
 ShownArguments Transfer::arguments_with(const char* rank_name) const {
-  return {ShownArgument::of_number(Parameter::Sort::number, "count", buffer_.count),
-          ShownArgument::of_object(describe_type(*type_)),
+  return {ShownArgument::of_number(Parameter::Sort::number, "count",
+                                   type_->stands_for ? type_->stands_for->count : buffer_.count),
+          ShownArgument::of_object(*type_, Kind::datatype),
           ShownArgument::of_number(Parameter::Sort::rank, rank_name, peer_.rank),
           ShownArgument::of_number(Parameter::Sort::tag, "tag", peer_.tag),
-          ShownArgument::of_object(peer_.comm->describe())};
+          ShownArgument::of_object(*peer_.comm, Kind::comm)};
 }
 
 Scratch packed_copy(const Buffer& buffer) {

@@ -159,7 +159,7 @@ void Transport::handle_cell(const Packet& packet) {
     }
   }
   if (packet.kind == PacketKind::annotation) {
-    annotations_[packet.sender].assign(reinterpret_cast<const char*>(data), bytes);
+    annotations_[packet.sender].append(reinterpret_cast<const char*>(data), bytes);
   } else if (packet.kind == PacketKind::remark) {
     notify(&Observer::on_remark, std::string(reinterpret_cast<const char*>(data), bytes));
   } else if (arrival.receive != nullptr) {

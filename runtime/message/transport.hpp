@@ -48,6 +48,9 @@ class Transport {
     return {message, false};  // The queue's reference.
   }
 
+  /// The caller takes over the queue's reference.
+  void remove_waiting(Message& message);
+
   /// The rest of the eager message that is coming from `sender` goes to `receive`.
   void divert_arrival(ProcessIndex sender, Receive& receive) {
     entry_for(arrivals_, sender).receive = &receive;
@@ -74,7 +77,6 @@ class Transport {
   /// The receive for the message that `packet` begins, or null.
   Receive* match(const Packet& packet);
   Message& keep(const Packet& packet);
-  void remove_waiting(Message& message);
   void drop_stale_packets();
   void retract(const Packet& packet);
 

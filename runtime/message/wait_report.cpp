@@ -42,6 +42,12 @@ void WaitReport::hint(const Sentence& words) {
   }
 }
 
+void WaitReport::would_buffer(const Origin& origin) {
+  if (std::ssize(waiting_.unbuffered) < most_requests_listed) {
+    waiting_.unbuffered.push_back({origin.function, {job.process, origin.site}});
+  }
+}
+
 int WaitReport::closeness(const Envelope& message) const {
   int best = 0;
   for (const Envelope& sought :
@@ -79,10 +85,13 @@ Waiting WaitReport::finish() {
 
 Sentence describe_unreceived(const Message& message, bool names_world) {
   const Context context = message.envelope.context();
-  std::string place;
+  Sentence place;
   if (names_world || context != context_of(FixedContext::world)) {
     const Comm* comm = find_comm(context);
-    place = " on " + (comm != nullptr ? comm->describe() : "another communicator");
+    place =
+        comm != nullptr
+            ? sentence(" on ", ShownArgument::of_object(*comm, Kind::comm).in_words(job.process))
+            : sentence(" on another communicator");
   }
   return sentence(named_rank(message.packet.sender), " sent ", named_rank(job.process),
                   " a message with tag ", message.envelope.tag, place,

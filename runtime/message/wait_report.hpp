@@ -22,6 +22,9 @@ class WaitReport {
   void awaits(const Envelope& envelope) { awaited_.push_back(envelope); }
   void in_collective(const Comm& comm, std::uint32_t number, FunctionId function);
   void hint(const Sentence& words);
+  void meets_other_collective(const Sentence& words) { waiting_.mismatches = {words}; }
+  /// Only a tool keeps the send of that call from being over.
+  void would_buffer(const Origin& origin);
 
   /// All of it, with hints about the unreceived messages that come closest to those awaited.
   [[nodiscard]] Waiting finish();

@@ -64,14 +64,13 @@ Scope& default_file_scope() {
 void end_with_error(int code, const Sentence& detail) {
   spend_reserve();
   try_to_join_job();  // Even before MPI_Init, the launcher can say which rank and line this is.
-  const ShownCall call = show_call(Call::current());
+  const ShownCall call = show_current_call();
   const int exit_code = code > 0 && code <= MPI_ERR_ABI ? code : 1;
-  end_job(exit_code,
-          {.kind = FindingKind::mpi_error,
-           .summary = sentence("failed in ", describe_call(call.function, call.arguments),
-                               location_of(call.where), "\n  ", error_name(code), ": ", detail),
-           .code = code,
-           .calls = {call}});
+  end_job(exit_code, {.kind = FindingKind::mpi_error,
+                      .summary = sentence("failed in ", call.in_words(), location_of(call.where),
+                                          "\n  ", error_name(code), ": ", detail),
+                      .code = code,
+                      .calls = {call}});
 }
 
 void set_errhandler(Scope& scope, Errhandler& errhandler) {

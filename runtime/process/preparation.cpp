@@ -7,11 +7,13 @@
 #include <csignal>
 #include <cstdlib>
 
+#include "finding/python.hpp"
 #include "process/crash.hpp"
 #include "process/foreign_launcher.hpp"
 #include "process/output.hpp"
 #include "process/placement.hpp"
 #include "process/succession.hpp"
+#include "segment/errand.hpp"
 #include "segment/job.hpp"
 #include "segment/segment.hpp"
 #include "segment/shared_block.hpp"
@@ -35,6 +37,12 @@ void tie_to_wrapper() {
     catch_early_crashes();
     unbuffer_output();
   }
+  if (std::getenv(debugged_variable) != nullptr) {
+    unsetenv(debugged_variable);  // Programs that this one starts are no ranks.
+    if (try_to_join_job() && job.has_launcher()) {
+      run_errand(Errand::Kind::await_debugger, 0, "");
+    }
+  }
 }
 
 /// Until MPI is finalized, another library's destructor may still call it. A forked child shares
@@ -55,6 +63,7 @@ void prepare_process() {
       tie_to_wrapper();
     }
     move_to_own_core();
+    watch_python();
   } else if (std::getenv(job_variable) == nullptr) {
     warn_of_foreign_launcher();
   }

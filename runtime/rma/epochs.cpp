@@ -277,7 +277,8 @@ void win_wait(Window& window) {
 
 bool win_test(Window& window) {
   const bool is_over = std::ranges::all_of(posted_signals(window), [](const Ref<Request>& signal) {
-    return signal->is_complete() || poll([&] { return signal->is_complete(); });
+    return signal->is_complete() || poll([&] { return signal->is_complete(); },
+                                         [&](WaitReport& report) { signal->explain(report); });
   });
   if (is_over) {
     win_wait(window);

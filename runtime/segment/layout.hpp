@@ -22,7 +22,7 @@
 namespace minimpi {
 
 /// Raise this with every change to this file or to record.hpp.
-constexpr std::uint32_t layout_version = 8;
+constexpr std::uint32_t layout_version = 16;
 
 constexpr std::size_t cache_line = 64;
 /// Cores fetch lines in pairs, so words with different writers stay this far apart.
@@ -138,6 +138,11 @@ struct Mailbox {
   HomeSet held;
   /// Counts the times that the owner has looked for work in vain without going to sleep for good.
   alignas(line_pair) std::atomic<std::uint32_t> vain_polls;
+  /// Counts only the tests and probes among those, and the work that was done before the last one.
+  std::atomic<std::uint32_t> vain_tests;
+  std::atomic<std::uint32_t> work_done;
+  /// The launcher sets this to ask for a note of what the owner polls for.
+  std::atomic<bool> is_poll_note_wanted;
   Handover handover;
 
   alignas(line_pair) std::array<Slot, inbox_slots> slots;

@@ -34,6 +34,10 @@ struct JobSettings {
   /// One rank runs at a time, and the seed makes every choice.
   bool is_seeded = false;
   std::uint64_t seed = 0;
+  /// Whether the tools leave short sends buffered, as `--ignore buffering` asks.
+  bool keeps_buffering = false;
+  /// Whether some ranks run under `--gdb`.
+  bool is_debugged = false;
   /// Room for the records of trace.hpp; 0 if no calls are recorded.
   std::uint64_t trace_bytes = 0;
 };
@@ -57,14 +61,24 @@ constexpr pid_t no_process = INT32_MAX;
 
 enum class Phase : std::uint8_t { before_init, running, finalized };
 
-/// Written by a process that has slept for a while.
+/// Written by a process that has slept for a while, or that polls in vain and was asked.
 struct WaitNote {
-  /// The note holds only while the process's bell has this value. Written last.
+  /// No bell has these bits set, so they mark the note of a process that polls.
+  static constexpr std::uint32_t polling_mark = 3;
+
+  /// A sleeper's note holds only while its bell has this value. Written last.
   std::atomic<std::uint32_t> bell;
   /// Under MPI_THREAD_MULTIPLE the process is stuck only if this counts all its threads.
   int blocked_threads;
   /// An encoded Waiting; see finding/waiting.hpp.
   FixedText<8000> encoded;
+};
+
+/// What a process tells a debugger of its queues, as of its latest MPI call.
+struct QueueNote {
+  std::atomic<bool> is_in_call;
+  /// Encoded Queues; see finding/waiting.hpp.
+  FixedText<16000> encoded;
 };
 
 /// Something that a process asks of the launcher. It waits for the answer, so that its memory map
@@ -86,8 +100,12 @@ struct Errand {
     leave,
     /// Pass on all that the process has written.
     settle,
-    /// The text is an address of code. Remember its file, for use after the process has ended.
+    /// The text is an encoded Site. Remember its files, for use after the process has ended.
     note_code,
+    /// A send that was buffered in the trial `number` has been received; see run/stalls.hpp.
+    buffering_helped,
+    /// The process has loaded the library, and waits for the debugger to attach.
+    await_debugger,
   };
 
   /// Written last, by each side in turn.
@@ -109,6 +127,12 @@ struct Errand {
 
 /// Wakes the launcher once an errand is posted and counted in launcher_bell. Harmless elsewhere.
 constexpr int errand_signal = SIGURG;
+
+/// Asks a process that runs a script where that is. Harmless elsewhere.
+constexpr int script_signal = SIGURG;
+
+/// Set for the processes that are to wait for the debugger.
+constexpr const char* debugged_variable = "MINIMPI_DEBUGGED";
 
 struct ProcessRecord {
   // The launcher writes these before it starts the process.
@@ -133,7 +157,14 @@ struct ProcessRecord {
   std::atomic<Phase> phase;
   std::atomic<bool> is_thread_multiple;
 
+  /// Whether it answers script_signal, and its answer.
+  std::atomic<bool> runs_script;
+  std::atomic<ChainNumber> script_chain;
+  /// The launcher sets this to the number of a trial, to have the process buffer its stuck sends.
+  std::atomic<int> buffering_trial;
+
   WaitNote waiting;
+  QueueNote queues;
   Errand errand;
 };
 

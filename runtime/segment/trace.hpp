@@ -11,7 +11,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "base/traits.hpp"
+#include "base/call.hpp"
 
 namespace minimpi {
 
@@ -52,12 +52,11 @@ struct RecordHead {
   std::uint32_t owner;
 };
 
-/// What the calls from one place with the same handles have in common. A text follows, with a tab
-/// between fields: the function, then each argument in words. A number, which differs from call to
-/// call, is number_mark and its position instead.
+/// What the calls from one chain of callers with the same handles have in common. Encoded
+/// FormArguments follow.
 struct FormRecord {
   RecordHead head;
-  std::uint64_t site;
+  Site site;
   /// A call that is no send or receive moves this many bytes, times its `count_index`th number.
   std::int64_t item_bytes;
   std::uint16_t count_index;
@@ -65,7 +64,15 @@ struct FormRecord {
   std::uint32_t text_length;
 };
 
-constexpr char number_mark = '\x01';
+struct FormArgument {
+  /// Of a number, which differs from call to call; else no_position.
+  Position position = no_position;
+  ShownArgument shown{};
+
+  static auto fields(auto& self) { return std::tie(self.position, self.shown); }
+};
+
+using FormArguments = std::vector<FormArgument>;
 
 /// The numbers among its arguments follow, a word each.
 struct CallRecord {

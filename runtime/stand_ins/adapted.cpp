@@ -1,5 +1,8 @@
 #include "stand_ins/adapted.hpp"
 
+#define MINIMPI_NO_LAYER
+#include <minimpi/layer.h>
+
 #include <algorithm>
 #include <cstdio>
 #include <mutex>
@@ -14,9 +17,18 @@ int raise_error(int code) {
   return code;
 }
 
+/// While one lives, traces leave this thread's calls out.
+struct OwnCalls {
+  OwnCalls() { minimpi_count_own_calls(1); }
+  OwnCalls(const OwnCalls&) = delete;
+  OwnCalls& operator=(const OwnCalls&) = delete;
+  ~OwnCalls() { minimpi_count_own_calls(-1); }
+};
+
 /// A subarray's integers end with its order. Before that, a distributed array's have a list each of
 /// distributions, block sizes and processes.
 void convert_contents(MPI_Datatype type, int* integers) {
+  const OwnCalls own;
   MPI_Count count = 0;
   MPI_Count unused = 0;
   int combiner = 0;
@@ -34,6 +46,7 @@ void convert_contents(MPI_Datatype type, int* integers) {
 }
 
 int degree(MPI_Comm comm, bool is_inward) {
+  const OwnCalls own;
   int topology = MPI_UNDEFINED;
   int in = 0;
   int out = 0;
@@ -171,6 +184,7 @@ int copy_status(const TheirStatus* from, TheirStatus* to) {
 // For MPI_COMM_NULL these ask nothing, so that the error comes from the program's own call.
 
 int peers(MPI_Comm comm) {
+  const OwnCalls own;
   int is_inter = 0;
   int size = 0;
   if (comm != MPI_COMM_NULL && standard.Comm_test_inter(comm, &is_inter) == MPI_SUCCESS) {
@@ -188,6 +202,7 @@ int outdegree(MPI_Comm comm) {
 }
 
 bool is_root(int root, MPI_Comm comm) {
+  const OwnCalls own;
   int rank = 0;
   return comm != MPI_COMM_NULL && standard.Comm_rank(comm, &rank) == MPI_SUCCESS && rank == root;
 }

@@ -13,6 +13,7 @@ Standard standard;
 namespace {
 
 decltype(&minimpi_add_layer) add_layer = nullptr;
+decltype(&minimpi_count_own_calls) count_own_calls = nullptr;
 
 /// Our library's names must stay out of the program's sight, so it is no dependency, but is opened
 /// here. redirect.c sees to it that this name means the library of the mpiexec that started us.
@@ -28,6 +29,7 @@ decltype(&minimpi_add_layer) add_layer = nullptr;
   };
   add_layer = reinterpret_cast<decltype(add_layer)>(find("minimpi_add_layer"));
   reinterpret_cast<void (*)(int)>(find("minimpi_set_bsend_overhead"))(theirs::bsend_overhead);
+  count_own_calls = reinterpret_cast<decltype(count_own_calls)>(find("minimpi_count_own_calls"));
   auto* member = reinterpret_cast<char*>(&standard);
   for (const char* name = standard_names; *name != '\0'; name += std::strlen(name) + 1) {
     const void* function = find(name);
@@ -64,6 +66,10 @@ void* allocate(std::size_t bytes) {
 /// For this stand-in, its Fortran library and other layers above it.
 void minimpi_add_layer(void (*code)()) {
   minimpi::stand_in::add_layer(code);
+}
+
+void minimpi_count_own_calls(int change) {
+  minimpi::stand_in::count_own_calls(change);
 }
 
 /// For its Fortran library.

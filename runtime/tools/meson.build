@@ -1,14 +1,17 @@
 runtime_sources += files(
+  'checker/approach.cpp',
   'checker/buffers.cpp',
   'checker/collectives.cpp',
   'checker/finding.cpp',
   'checker/leaks.cpp',
   'checker/messages.cpp',
   'checker/windows.cpp',
+  'debugger/queues.cpp',
   'mpi_t/interface.cpp',
   'mpi_t/variables.cpp',
   'scheduler/scheduler.cpp',
   'shared/call_buffers.cpp',
+  'shared/unbuffered.cpp',
   'tools.cpp',
   'tracer/tracer.cpp',
 )

@@ -3,8 +3,10 @@
 #include "message/observer.hpp"
 #include "segment/job.hpp"
 #include "tools/checker/checker.hpp"
+#include "tools/debugger/queues.hpp"
 #include "tools/scheduler/scheduler.hpp"
 #include "tools/shared/tool_policy.hpp"
+#include "tools/shared/unbuffered.hpp"
 #include "tools/tracer/tracer.hpp"
 
 namespace minimpi {
@@ -20,6 +22,12 @@ void attach_tools() {
   set_policy();
   if (job.header->settings.trace_bytes > 0) {
     attach(make_tracer());
+  }
+  if (job.header->settings.is_debugged) {
+    attach(make_queue_lister());
+  }
+  if (job.header->settings.check != CheckLevel::off || job.header->settings.is_seeded) {
+    attach(unbuffered_sends());
   }
   if (job.header->settings.check != CheckLevel::off) {
     for (const auto make_checker : {make_leak_checker, make_window_checker, make_buffer_checker,

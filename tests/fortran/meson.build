@@ -50,4 +50,4 @@ foreach name, entry : fortran_tests
   }
 endforeach
 toolchain_tests += files('plugins.py')
-scenario_tests += files('own_calls.py')
+scenario_tests += files('lines.py', 'own_calls.py')

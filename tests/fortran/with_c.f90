@@ -38,7 +38,7 @@ subroutine MPI_Barrier(comm, ierror)
   use mpi, only: PMPI_Barrier
   implicit none
   integer, intent(in) :: comm
-  integer, intent(out) :: ierror
+  integer :: ierror
   integer :: barriers
   common /profile/ barriers
 

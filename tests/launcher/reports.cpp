@@ -27,7 +27,7 @@ ProcessSite line(int rank, std::uintptr_t number) {
 }
 
 void add_place(Finding& finding, ProcessSite where) {
-  finding.places[where].line = text("a.c:", static_cast<std::uintptr_t>(where.site));
+  finding.places[where] = {{{}, "", "a.c", static_cast<int>(where.site)}};
 }
 
 class World {
@@ -125,11 +125,11 @@ TEST_CASE("a place is a line, or else a function, or else an offset") {
   Finding finding{.summary = sentence("ended", location_of(line(0, 1))),
                   .hints = {sentence("do not")}};
   const auto at = [&](const Place& place) {
-    finding.places[line(0, 1)] = place;
+    finding.places[line(0, 1)] = {place};
     return describe(finding, World(1).all);
   };
-  CHECK(at({{"/bin/a", 16}, "main", "a.c:1"}) == "ended at a.c:1\nhint: do not");
-  CHECK(at({{"/bin/a", 16}, "main", "in a.c:1"}) == "ended at in a.c:1\nhint: do not");
+  CHECK(at({{"/bin/a", 16}, "main", "/src/a.c", 1}) == "ended at a.c:1\nhint: do not");
+  CHECK(at({{"/bin/a", 16}, "main", "in a.c", 1}) == "ended at in a.c:1\nhint: do not");
   CHECK(at({{"/bin/a", 16}, "main", ""}) == "ended in main\nhint: do not");
   CHECK(at({{"/bin/a", 16}, "", ""}) == "ended at a+0x10\nhint: do not");
   CHECK(at({}) == "ended at an unknown place\nhint: do not");
@@ -138,7 +138,7 @@ TEST_CASE("a place is a line, or else a function, or else an offset") {
 TEST_CASE("a crash shows its callers") {
   const Finding crash{.kind = FindingKind::crash,
                       .summary = sentence("crashed"),
-                      .stack = {"MPI_Send", {{{}, "send", "a.c:3"}, {{}, "main", ""}}}};
+                      .stack = {"MPI_Send", {{{}, "send", "a.c", 3}, {{}, "main", ""}}}};
   CHECK(describe(crash, World(1).all) ==
         "crashed in MPI_Send at a.c:3\n  in send  a.c:3\n  called from main");
 }
@@ -190,7 +190,7 @@ TEST_CASE("hints are shown once, and only the first few") {
   for (int rank = 0; rank < 12; ++rank) {
     world.wait(rank, "MPI_Recv", 0).hints = {sentence("try ", rank / 2)};
   }
-  CHECK(describe(world.stuck(), world.all).ends_with("hint: try 2\nhint: try 3\n(and 2 more)\n"));
+  CHECK(describe(world.stuck(), world.all).ends_with("hint: try 0\nhint: try 1\n(and 4 more)\n"));
 }
 
 TEST_CASE("lists of ranks are short") {

@@ -1,15 +1,9 @@
 """The keys of a terminal, and a debugger in it."""
 
 import re
-from pathlib import Path
 
 from background import Terminal, state_of, wait_until
 from scenario import MPIEXEC, Scenario, needs, program, site, unsanitized
-
-
-def sleeps_of(pid):
-    status = Path(f"/proc/{pid}/status").read_text()
-    return int(re.search(r"\nvoluntary_ctxt_switches:\s*(\d+)", status)[1])
 
 
 class Keys(Scenario):
@@ -66,11 +60,6 @@ class Debugger(Scenario):
         ask("run")
         ask("print rank")
         terminal.expect(r"\$1 = 1\n")
-        ask("show environment MINIMPI_JOB")
-        launcher = terminal.expect(r"= (\d+) ")[1]
-        # It looks for a deadlock between two sleeps, and must find none.
-        before = sleeps_of(launcher)
-        wait_until(lambda: sleeps_of(launcher) >= before + 5)
         ask("continue")
         terminal.expect(r"exited normally[\s\S]*\(gdb\) ")
         terminal.type("quit\n")

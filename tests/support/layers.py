@@ -10,6 +10,7 @@ LAYERS = {
         runtime/bindings runtime/stand_ins
         runtime/tools
         runtime/tools/checker runtime/tools/scheduler runtime/tools/tracer runtime/tools/mpi_t
+        runtime/tools/debugger
         runtime/tools/shared
         runtime/rma runtime/io
         runtime/construct

@@ -86,11 +86,12 @@ class BufferChecker final : public Observer {
 
   void on_match(Receive& receive, const Packet& /*first*/, const std::string& annotation) override {
     const auto found = watched_.find(&receive);
-    if (found == watched_.end() || annotation.empty()) {
+    const auto sent = find_in<SendFacts>(annotation);
+    if (found == watched_.end() || !sent) {
       return;
     }
     Arrival& first = *found->second.first_arrival;
-    const std::uint64_t checksum = value_of<SendFacts>(annotation).checksum;
+    const std::uint64_t checksum = sent->checksum;
     if (!first.checksum) {
       first = {checksum, receive.origin};
     } else if (first.checksum != checksum) {

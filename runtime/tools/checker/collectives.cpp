@@ -1,10 +1,12 @@
 // Each rank tells the next what its Nth collective on a communicator is, and the next compares that
 // with its own. If any two ranks disagree, some pair of neighbours does.
+#include <deque>
 #include <map>
 #include <set>
 
 #include "message/transport.hpp"
 #include "reduce/op.hpp"
+#include "tools/checker/approach.hpp"
 #include "tools/checker/checker.hpp"
 #include "tools/checker/finding.hpp"
 
@@ -30,10 +32,13 @@ struct CommonArguments {
 };
 
 struct CollectiveFacts {
+  static constexpr Topic topic = Topic::collective_facts;
+
   Context context;
   std::uint32_t number;
   CallMark call;
   CommonArguments common;
+  Approach approach;
 };
 
 CommonArguments common_arguments(const Call& call) {
@@ -64,13 +69,16 @@ class CollectiveChecker final : public Observer {
       return;
     }
     const CollectiveFacts ours{comm.context(), number, CallMark::current(),
-                               common_arguments(Call::current())};
-    transport->outbox.post_words(comm.process_of((comm.rank() + 1) % comm.size()),
-                                 PacketKind::remark, words_of(ours));
+                               common_arguments(Call::current()), Approach::of(Call::current())};
+    remark(comm.process_of((comm.rank() + 1) % comm.size()), ours);
     pair_up(ours);
   }
 
-  void on_remark(const std::string& words) override { pair_up(value_of<CollectiveFacts>(words)); }
+  void on_remark(const std::string& words) override {
+    if (const auto theirs = find_in<CollectiveFacts>(words)) {
+      pair_up(*theirs);
+    }
+  }
 
   void on_stop() override {
     for (const auto& [place, facts] : std::exchange(unpaired_, {})) {
@@ -85,6 +93,11 @@ class CollectiveChecker final : public Observer {
   }
 
  private:
+  struct Meeting {
+    CollectiveFacts ours;
+    CollectiveFacts theirs;
+  };
+
   void pair_up(const CollectiveFacts& facts) {
     const auto [entry, is_first] = unpaired_.try_emplace({facts.context, facts.number}, facts);
     if (!is_first) {
@@ -109,13 +122,41 @@ class CollectiveChecker final : public Observer {
              sentence("called ", ours.call, " with ", ours.common.describe(), ", but ",
                       named_rank(theirs.call.process), " called ", theirs.call, " with ",
                       theirs.common.describe()));
+    } else if (ours.approach.differs_from(theirs.approach)) {
+      look_for_swap({ours, theirs});
     }
+  }
+
+  /// Ranks may well reach one collective in different ways. It is suspect if they later trade ways.
+  void look_for_swap(const Meeting& now) {
+    constexpr std::size_t most_remembered = 16;
+    const auto earlier = std::ranges::find_if(unlike_, [&](const Meeting& then) {
+      return then.ours.context == now.ours.context &&
+             then.ours.call.function == now.ours.call.function &&
+             then.ours.common.root == now.ours.common.root &&
+             Approach::are_swapped(then.ours.approach, then.theirs.approach, now.ours.approach,
+                                   now.theirs.approach);
+    });
+    if (earlier == unlike_.end()) {
+      unlike_.push_front(now);
+      unlike_.resize(std::min(unlike_.size(), most_remembered));
+      return;
+    }
+    report(FindingKind::collective_order, Severity::warning,
+           sentence("seems to reach two collectives in the opposite order to ",
+                    named_rank(now.theirs.call.process), ": its ", earlier->ours.call,
+                    " met their ", earlier->theirs.call, ", and then its ", now.ours.call,
+                    " met their ", now.theirs.call),
+           "collectives pair up by their order alone, so each combined the other's data");
+    unlike_.erase(earlier);
   }
 
   /// Ours or the neighbour's, whichever came first.
   std::map<std::pair<Context, std::uint32_t>, CollectiveFacts> unpaired_;
   /// Once calls are out of step, all later ones differ too.
   std::set<Context> disordered_;
+  /// The latest collectives that we and the neighbour reached in different ways, newest first.
+  std::deque<Meeting> unlike_;
 };
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "base/call.hpp"
 #include "datatype/buffer.hpp"
 #include "finding/reporting.hpp"
+#include "tools/shared/words.hpp"
 
 namespace minimpi {
 
@@ -21,20 +22,6 @@ struct CallMark {
 
 /// "MPI_Send (ring.c:12)"
 void append(Sentence& out, const CallMark& call);
-
-/// A value as the words of an annotation or remark, and back.
-template <class Value>
-std::string words_of(const Value& value) {
-  return {reinterpret_cast<const char*>(&value), sizeof value};
-}
-
-template <class Value>
-Value value_of(const std::string& words) {
-  Value value;
-  static_assert(std::is_trivially_copyable_v<Value>);
-  words.copy(reinterpret_cast<char*>(&value), sizeof value);
-  return value;
-}
 
 /// The basic elements of some data, in order. It can be sent.
 struct TypeSignature {
@@ -65,6 +52,8 @@ std::uint64_t checksum_of(const Buffer& data);
 
 /// The annotation that goes ahead of each message.
 struct SendFacts {
+  static constexpr Topic topic = Topic::send_facts;
+
   CallMark call;
   bool is_ready_send;
   /// 0 for a collective's message.

@@ -21,35 +21,34 @@ class MessageChecker final : public Observer {
     if (channel_of(send.peer().context) == Channel::internal) {
       return;
     }
-    send.is_synchronous |= may_go_unbuffered(send);
+    if (may_go_unbuffered(send)) {
+      keep_unbuffered(send);
+    }
     const bool is_programs = channel_of(send.peer().context) == Channel::messages;
     const SendFacts facts{CallMark::of(send.origin), mode_of(send) == SendMode::ready,
                           is_programs ? checksum_of(send.buffer()) : 0,
                           TypeSignature::of(send.buffer())};
-    transport->outbox.post_words(send.peer().process(), PacketKind::annotation, words_of(facts));
-  }
-
-  void on_stuck_send(const Send& send, WaitReport& report) override {
-    explain_unbuffered(send, "--check", report);
+    annotate(send.peer().process(), facts);
   }
 
   void on_receive(Receive& receive) override {
     const auto* early = static_cast<Message*>(transport->messages.find(receive.peer().incoming()));
-    if (early != nullptr && !receive.probed && !early->annotation.empty()) {
-      if (const auto sent = value_of<SendFacts>(early->annotation); sent.is_ready_send) {
+    if (early != nullptr && !receive.probed) {
+      if (const auto sent = find_in<SendFacts>(early->annotation); sent && sent->is_ready_send) {
         report(FindingKind::early_ready_send, Severity::error,
-               sentence("called ", CallMark::of(receive.origin), " only after the ", sent.call,
-                        " of ", named_rank(sent.call.process)),
+               sentence("called ", CallMark::of(receive.origin), " only after the ", sent->call,
+                        " of ", named_rank(sent->call.process)),
                ready_send_rule);
       }
     }
   }
 
   void on_match(Receive& receive, const Packet& first, const std::string& annotation) override {
-    if (annotation.empty()) {
+    const auto facts = find_in<SendFacts>(annotation);
+    if (!facts) {
       return;
     }
-    const auto sent = value_of<SendFacts>(annotation);
+    const SendFacts& sent = *facts;
     const Buffer& room = receive.buffer();
     const bool is_exact = channel_of(receive.peer().context) != Channel::messages;
     // A message that is too long is an error without us.

@@ -84,12 +84,8 @@ class Scheduler final : public Observer {
 
   void on_send(Send& send) override {
     // Some seeds buffer every send and some none, as some deadlocks need all sends to agree.
-    send.is_synchronous |= may_go_unbuffered(send) && draw(2) < fixed_draw(1, 3);
-  }
-
-  void on_stuck_send(const Send& send, WaitReport& report) override {
-    if (job.header->settings.check == CheckLevel::off) {
-      explain_unbuffered(send, "this seed", report);
+    if (may_go_unbuffered(send) && draw(2) < fixed_draw(1, 3)) {
+      keep_unbuffered(send);
     }
   }
 

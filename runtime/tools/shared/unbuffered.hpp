@@ -1,9 +1,13 @@
 // The standard lets any standard send, and any collective, wait for its receiver. The checker and
 // the scheduler both use that freedom, so that a program which relies on buffering is seen to hang.
+//
+// Such a send leaves as usual, but is held until its receiver says that it was matched. So it can
+// still be buffered after all, which the launcher asks for when the job is stuck; see
+// launcher/run/stalls.hpp.
 #pragma once
 
+#include "message/observer.hpp"
 #include "message/send.hpp"
-#include "message/wait_report.hpp"
 
 namespace minimpi {
 
@@ -13,21 +17,12 @@ inline SendMode mode_of(const Send& send) {
   return traits_of(send.origin.function).send_mode;
 }
 
-inline bool may_go_unbuffered(const Send& send) {
-  return channel_of(send.peer().context) != Channel::internal &&
-         mode_of(send) != SendMode::buffered;
-}
+/// Whether it would be buffered, and need not be.
+bool may_go_unbuffered(const Send& send);
+/// For Observer::on_send, if may_go_unbuffered().
+void keep_unbuffered(Send& send);
 
-inline void explain_unbuffered(const Send& send, const char* cause, WaitReport& report) {
-  const bool is_finalizing = send.peer().comm->context() == context_of(FixedContext::finalize);
-  if (mode_of(send) == SendMode::ready) {
-    report.hint(sentence(ready_send_rule));
-  } else if (send.is_synchronous && mode_of(send) != SendMode::synchronous &&
-             send.buffer().bytes() <= eager_limit && !is_finalizing) {
-    report.hint(
-        text(cause, " makes ", function_name(send.origin.function),
-             " wait for its receiver, as any MPI may: a program must not rely on buffering"));
-  }
-}
+/// Must be attached in every process of a job that does so.
+Observer& unbuffered_sends();
 
 }  // namespace minimpi

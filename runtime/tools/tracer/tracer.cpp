@@ -7,6 +7,8 @@
 #include <cstring>
 #include <set>
 
+#include "base/encoding.hpp"
+#include "finding/callers.hpp"
 #include "message/receive.hpp"
 #include "message/send.hpp"
 #include "segment/errand.hpp"
@@ -72,7 +74,7 @@ void measure_form(const Call& call, const Shape& shape, FormRecord& form) {
     const bool is_measured = use.count != no_position && (shape.numbers >> use.count & 1) != 0 &&
                              use.datatype != no_position &&
                              !call.argument(use.address).is_in_place();
-    const Datatype* type = is_measured ? find<Datatype>(call.value(use.datatype)) : nullptr;
+    const Datatype* type = is_measured ? find<Datatype>(call.given_value(use.datatype)) : nullptr;
     if (type != nullptr && form.item_bytes == 0) {
       form.item_bytes = type->size();
       form.count_index = std::popcount(shape.numbers & ((1U << use.count) - 1));
@@ -80,21 +82,17 @@ void measure_form(const Call& call, const Shape& shape, FormRecord& form) {
   }
 }
 
-std::string form_text(const Call& call, const Shape& shape) {
-  std::string fields(call.name());
-  int position = 0;
-  for (const Argument& argument : call.arguments()) {
-    std::string words = describe_argument(argument);
-    std::ranges::replace_if(
-        words, [](char letter) { return letter == '\t' || letter == number_mark; }, ' ');
+FormArguments arguments_of(const Call& call, const Shape& shape) {
+  FormArguments arguments;
+  for (Position position = 0; position < call.traits().parameter_count; ++position) {
     if ((shape.numbers >> position & 1) != 0) {
-      words = number_mark + text(position);
+      arguments.push_back({position});
+    } else if (auto shown = show(call.given_argument(position))) {
+      shown->symbol.resize(std::min<std::size_t>(shown->symbol.size(), MPI_MAX_OBJECT_NAME));
+      arguments.push_back({no_position, std::move(*shown)});
     }
-    ++position;
-    fields += words.empty() ? "" : "\t" + words;
   }
-  constexpr std::size_t most_letters = 1024;
-  return fields.substr(0, most_letters);
+  return arguments;
 }
 
 class Tracer final : public Observer {
@@ -125,7 +123,8 @@ class Tracer final : public Observer {
     }
     std::array<std::int64_t, 16> numbers;  // NOLINT(*-member-init): only `count` are read
     std::size_t count = 0;
-    for_each_bit(shape.numbers, [&](int position) { numbers[count++] = call.value(position); });
+    for_each_bit(shape.numbers,
+                 [&](int position) { numbers[count++] = call.given_value(position); });
     const std::span<const std::byte> tail = std::as_bytes(std::span(numbers.data(), count));
     if (thread.number == 0) {
       thread.number = threads_ = threads_ % UINT16_MAX + 1;  // Later threads share lanes.
@@ -205,7 +204,7 @@ class Tracer final : public Observer {
     const auto [function, site] = call.origin();
     std::uint64_t hash = stirred(stirred(1, static_cast<std::uintptr_t>(site)),
                                  static_cast<std::uint64_t>(function));
-    for_each_bit(shape.handles, [&](int at) { hash = stirred(hash, call.value(at)); });
+    for_each_bit(shape.handles, [&](int at) { hash = stirred(hash, call.given_value(at)); });
     for_each_bit(shape.buffers,
                  [&](int at) { hash = stirred(hash, is_in_place_value(call.value(at)) ? 1 : 0); });
     // Two forms in one loop must not keep pushing each other out.
@@ -219,13 +218,16 @@ class Tracer final : public Observer {
 
   void write_form(const Call& call, const Shape& shape) {
     constexpr int page_bits = 12;
-    const auto site = static_cast<std::uintptr_t>(call.site());
-    if (noted_pages_.insert(site >> page_bits).second) {
-      run_errand(Errand::Kind::note_code, 0, text(site));
+    const std::size_t known_pages = noted_pages_.size();
+    for (const std::uintptr_t address : callers_at(call.site()).return_addresses) {
+      noted_pages_.insert(address >> page_bits);
     }
-    const std::string fields = form_text(call, shape);
+    if (noted_pages_.size() > known_pages) {
+      run_errand(Errand::Kind::note_code, 0, encode(call.site()));
+    }
+    const std::string fields = encode(arguments_of(call, shape));
     FormRecord form{{RecordKind::form, 0, 0, 0},
-                    site,
+                    call.site(),
                     0,
                     0,
                     call.function(),

@@ -1,0 +1,83 @@
+#include "tools/checker/approach.hpp"
+
+#include <sys/auxv.h>
+
+#include <algorithm>
+#include <boost/container_hash/hash.hpp>
+#include <unordered_map>
+
+#include "finding/callers.hpp"
+#include "message/transport.hpp"
+
+extern "C" void* __libc_stack_end;  // NOLINT(*-reserved-identifier,*-naming): glibc's
+
+namespace minimpi {
+namespace {
+
+/// Each process has its program, libraries, heap and stack at random addresses, but they are laid
+/// out alike within. So an address counts from the nearest of four landmarks.
+std::intptr_t portable(std::uintptr_t address) {
+  static const std::array landmarks{getauxval(AT_PHDR), handle_number(&transport),
+                                    handle_number(transport), handle_number(__libc_stack_end)};
+  const auto offset_from = [&](std::uintptr_t mark) {
+    return static_cast<std::intptr_t>(address - mark);
+  };
+  return offset_from(std::ranges::min(
+      landmarks, {}, [&](std::uintptr_t mark) { return std::abs(offset_from(mark)); }));
+}
+
+Approach through(const Chain& chain) {
+  Approach approach;
+  std::size_t hash = 0;
+  std::size_t depth = 0;
+  const auto add = [&](const auto& frame) {
+    boost::hash_combine(hash, frame);
+    std::fill(&approach.callers[std::min(depth++, approach.callers.size() - 1)],
+              approach.callers.end(), hash);
+  };
+  // Within a script's frames lie only those of its bindings.
+  for (const std::uintptr_t address :
+       chain.script.empty() ? chain.return_addresses : std::vector<std::uintptr_t>{}) {
+    add(portable(address));
+  }
+  for (const ScriptFrame& frame : chain.script) {
+    add(std::pair(frame.source, frame.line));
+  }
+  return approach;
+}
+
+}  // namespace
+
+Approach Approach::of(const Call& call) {
+  if (call.traits().buffer_count == 0) {
+    return {};
+  }
+  static auto& known = *new std::unordered_map<Site, Approach>;
+  const auto [entry, is_new] = known.try_emplace(call.site());
+  if (is_new) {
+    entry->second = through(callers_at(call.site()));
+  }
+  Approach approach = entry->second;
+  for (const BufferUse& use : call.traits().buffers()) {
+    if (call.value(use.address) != 0 && !call.argument(use.address).is_in_place()) {
+      boost::hash_combine(approach.buffers, portable(call.value(use.address)));
+    }
+  }
+  return approach;
+}
+
+bool Approach::are_swapped(const Approach& our_first, const Approach& their_first,
+                           const Approach& our_second, const Approach& their_second) {
+  const auto are_swapped_in = [&](auto mark) {
+    return mark(our_first) != mark(our_second) && mark(our_first) == mark(their_second) &&
+           mark(our_second) == mark(their_first);
+  };
+  for (std::size_t depth = 0; depth < our_first.callers.size(); ++depth) {
+    if (are_swapped_in([&](const Approach& approach) { return approach.callers[depth]; })) {
+      return true;
+    }
+  }
+  return are_swapped_in([](const Approach& approach) { return approach.buffers; });
+}
+
+}  // namespace minimpi
