@@ -8,6 +8,8 @@ from typing import Any
 import gdb  # type: ignore[import]
 
 MOST_FRAMES = 64
+# SI_USER
+SENT_BY_PROCESS = 0
 SETTINGS = (
     "set confirm off",
     "set pagination off",
@@ -90,7 +92,9 @@ class Job:
         gdb.execute("frame")
 
     def on_stop(self, event: Any) -> None:
-        self.was_interrupted = getattr(event, "stop_signal", "") in ("SIGTRAP", "SIGINT")
+        # To gdb, mpiexec's SIGTRAP is like the end of a step. But it comes from a process.
+        is_sent = int(gdb.parse_and_eval("$_siginfo.si_code")) == SENT_BY_PROCESS
+        self.was_interrupted = is_sent or getattr(event, "stop_signal", "") == "SIGINT"
 
     def on_exit(self, _: Any) -> None:
         self.has_rank_exited = True

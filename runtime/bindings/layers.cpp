@@ -3,9 +3,9 @@
 #include <minimpi/layer.h>
 
 #include "base/call.hpp"
-#include "message/buffered.hpp"
 #include "base/threads.hpp"
 #include "datatype/datatype.hpp"
+#include "message/buffered.hpp"
 
 MINIMPI_MARK_FILE;
 

@@ -22,6 +22,8 @@ class Edges(Scenario):
     def test_each_function_has_a_twin_and_nothing_else_is_exported(self):
         listing = self.succeeds(run("nm", "-D", "--defined-only", BUILD / "runtime/libmpi_abi.so"))
         kinds = {line.split()[2]: line.split()[1] for line in listing.splitlines()}
+        for name in "add_layer", "count_own_calls", "substitute", "set_bsend_overhead":
+            del kinds["minimpi_" + name]
         weak = {name for name, kind in kinds.items() if kind == "W"}
         self.assertGreaterEqual(len(weak), 662)
         self.assertEqual(kinds.keys() - weak, {"P" + name for name in weak})

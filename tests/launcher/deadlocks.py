@@ -23,6 +23,8 @@ class Deadlocks(Scenario):
             "mpiexec: deadlock: all 3 ranks are waiting, and no message can arrive",
             "rank 0 MPI_Recv(count=1, MPI_INT, source=1, tag=7, MPI_COMM_WORLD) "
             + at("the receive"),
+            "in receive",
+            f"called from main {at('the wrong tag')}",
             f"ranks 1-2 MPI_Finalize() {at('the end')}",
             "cycle of waits: rank 0 -> rank 1 -> rank 0",
             f"hint: rank 1 sent rank 0 a message with tag 8 ({at('the send')}) "

@@ -65,7 +65,7 @@ int main(int argc, char** argv) {
   mode = argv[argc - 1];
   start(strstr(mode, "thread") != NULL ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE);
   if (is_mode("tag") && rank < 2) {
-    rank == 0 ? receive(1, 7, WORLD) : send(0, 8);
+    rank == 0 ? receive(1, 7, WORLD) : send(0, 8); /* the wrong tag */
   } else if (is_mode("communicator")) {
     MPI_Comm copy;
     MPI_Comm_dup(WORLD, &copy);

@@ -65,7 +65,9 @@ class InTerminal(Scenario):
 
     def test_a_finding_stops_at_its_call_and_can_be_continued(self):
         self.start("-n", 2, "--check", "--gdb", "all", WRAPPED, "types")
-        self.assertRegex(self.ask("run"), rf"type-mismatch[\s\S]*#\d+ .*{within('the receive')}")
+        self.assertRegex(
+            self.ask("run"), rf"type-mismatch[\s\S]*#\d+ .*\s.*{within('the receive')}"
+        )
         self.assertIn(at("the second floats"), self.ask("continue"))
         self.assertIn("exited normally", self.ask("continue"))
         self.assertEqual(self.quit(), 1)
