@@ -8,7 +8,7 @@ foreach kind : ['4', '8', '10', '16']
 endforeach
 
 fortran_generated = custom_target(
-  output: ['mpif.h', 'modules.f90', 'by_address.cpp', 'by_descriptor.cpp'],
+  output: ['mpif.h', 'modules.f90', 'by_address.cpp', 'by_descriptor.cpp', 'checked.f90'],
   command: [
     [python, '-B', files('generator/generate.py')],
     ['--real-kinds', real_kinds, '--outputs', '@OUTPUT@'],
@@ -25,7 +25,7 @@ fortran_generated = custom_target(
     'mpi_f08_callbacks.f90',
   ),
   install: true,
-  install_dir: [get_option('includedir'), false, false, false],
+  install_dir: [get_option('includedir'), false, false, false, false],
 )
 
 # Meson cannot install the module files of an ordinary target.
@@ -40,6 +40,8 @@ fortran_modules = custom_target(
   install: true,
   install_dir: [false, get_option('includedir'), get_option('includedir'), get_option('includedir')],
 )
+
+subdir('checked')
 
 # See library/commons.hpp.
 libminimpi_commons = shared_module(
@@ -56,6 +58,7 @@ libmpifort_abi = shared_library(
   fortran_generated[2],
   fortran_generated[3],
   fortran_modules[0],
+  checked_module[0],
   'library/arguments.cpp',
   'library/attributes.cpp',
   'library/callbacks.cpp',

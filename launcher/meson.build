@@ -33,6 +33,19 @@ locator = executable(
   install_dir: get_option('libexecdir'),
 )
 
+# Preloaded under --check.
+heap_watcher = shared_module(
+  'minimpi_heap',
+  '../runtime/tools/checker/heap.c',
+  c_args: ['-fno-builtin', '-fno-omit-frame-pointer', '-fno-sanitize=all'],
+  link_args: '-fno-sanitize=all',
+  include_directories: public_includes,
+  dependencies: [dependency('dl'), dependency('threads')],
+  override_options: ['b_coverage=false', 'b_lto=false', 'optimization=2'],
+  install: true,
+  install_dir: get_option('libexecdir'),
+)
+
 configure_file(
   input: 'run/gdb_commands.py',
   output: 'minimpi-gdb.py',
@@ -51,7 +64,7 @@ mpiexec = executable(
   ],
   dependencies: launcher_dep,
   link_args: cpp.get_supported_link_arguments(static_cpp),
-  link_depends: [locator, redirector],
+  link_depends: [heap_watcher, locator, redirector],
   install: true,
 )
 meson.override_find_program('mpiexec', mpiexec)
@@ -86,6 +99,7 @@ foreach name, wrapper : wrappers
       'FLAGS': ' '.join(wrapper[3]),
       'INCLUDE_FROM_BIN': relative_paths['include from bin'],
       'LIB_FROM_BIN': relative_paths['lib from bin'],
+      'WRAPPED': ' '.join(wrapped_functions),
       'VERSION': meson.project_version(),
     },
     install_dir: get_option('bindir'),

@@ -45,6 +45,7 @@ runtime_dep = declare_dependency(link_with: runtime_library, dependencies: segme
 libmpi_abi = shared_library(
   'mpi_abi',
   entry_points,
+  'bindings/checked_programs.cpp',
   'bindings/conversions.c',
   'bindings/layers.cpp',
   checked_calls,  # So that whatever builds the library can also install its headers.

@@ -7,6 +7,7 @@ from collections import defaultdict
 
 from constants import HANDLE_TYPES
 from procedures import Interface, Procedure, is_buffer, is_callback, is_text, procedures_of
+from procedures import checked_procedures
 from table import Direction, Parameter, Until
 
 # C++ for the kinds whose direction does not matter; {0} is the parameter's name.
@@ -94,7 +95,7 @@ class Body:
         if not procedure.takes_descriptors:
             return f"buffer_argument({name})"
         if not procedure.moves_data:
-            return f"buffer_argument({name}->base_addr)"
+            return f"address_of(*{name})"
         traits = self.function.use_of(parameter)
         use = "Use::read" if traits.access == "read" else "Use::written"
         if not self.before:
@@ -232,5 +233,5 @@ def definitions(procedures: list[Procedure]) -> list[str]:
 
 
 def entry_points(with_descriptors: bool) -> list[str]:
-    procedures = procedures_of(*Interface)
+    procedures = procedures_of(*Interface) + checked_procedures()
     return definitions([p for p in procedures if p.takes_descriptors == with_descriptors])

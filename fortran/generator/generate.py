@@ -11,6 +11,7 @@ from constants import include_file
 from entry_points import entry_points
 from in_place import in_place_entry_points, minimpi_module
 from modules import f08_module, mpi_module, shared_module
+from procedures import Interface, checked_procedures, procedures_of
 
 NOTICE = "Made by fortran/generator. Do not edit."
 CALLBACK_MODULE = Path(__file__).parents[1] / "mpi_f08_callbacks.f90"
@@ -44,11 +45,12 @@ def main() -> None:
         "mpif.h": include_file,
         "modules.f90": lambda: [
             *shared_module(kinds),
-            *mpi_module(),
+            *mpi_module(procedures_of(Interface.MPI)),
             CALLBACK_MODULE.read_text(encoding="utf-8"),
             *f08_module(),
             *minimpi_module(kinds),
         ],
+        "checked.f90": lambda: [*mpi_module(checked_procedures())],
         "by_address.cpp": lambda: library_source(entry_points(with_descriptors=False)),
         "by_descriptor.cpp": lambda: library_source(
             entry_points(with_descriptors=True) + in_place_entry_points(kinds)

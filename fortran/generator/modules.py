@@ -106,7 +106,9 @@ def interface_body(procedure: Procedure, prefix: str) -> list[str]:
     names, body = dummy_arguments(procedure)
     body.insert(0, "import")
     # Module mpi has no generic names, which would refuse an element in place of an array.
-    name = prefix + (procedure.specific_name if is_f08 else function.c_name)
+    name = prefix + (
+        procedure.specific_name if is_f08 or procedure.needs_relay else function.c_name
+    )
     keyword = "function" if function.returns else "subroutine"
     opening = f"{keyword} {name}({', '.join(names)})"
     if function.returns:
@@ -167,15 +169,18 @@ def type_of(family: str, kind: int) -> str:
     return f"character(*, {kind})" if family == "character" else f"{family}({kind})"
 
 
-def mpi_module() -> list[str]:
+def mpi_module(procedures: list[Procedure]) -> list[str]:
     body = [constant.as_integer() for constant in read_constants() if constant.is_handle]
     # Those of mpif.h, so that a profiler in C needs one MPI_F_STATUS_IGNORE for both.
     body += [line for name in STATUS_SENTINELS for line in common_block(name)]
     body += [f"external :: {name}" for name in [*CALLBACKS, *OLD_CALLBACKS]]
-    for procedure in procedures_of(Interface.MPI):
+    contains = []
+    for procedure in procedures:
         twins = interface_body(procedure, "") + interface_body(procedure, "P")
         body += block("interface", twins, "interface")
-    return module("mpi", ["use mpi_shared"], body, [])
+        for prefix in ("", "P") * procedure.needs_relay:
+            contains += relay(procedure, prefix, prefix + procedure.function.c_name)
+    return module("mpi", ["use mpi_shared"], body, contains)
 
 
 def f08_module() -> list[str]:

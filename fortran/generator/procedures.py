@@ -37,6 +37,8 @@ class Procedure:
     interface: Interface
     # If not, every buffer comes as an address, as in the modules of other MPIs.
     knows_sections: bool = True
+    # In the module mpi of `mpifort --check`, where blocking calls take descriptors too.
+    is_checked: bool = False
 
     def having(self, *kinds: str) -> list[Parameter]:
         return [p for p in self.function.parameters if p.kind.name in kinds]
@@ -63,7 +65,7 @@ class Procedure:
         if not self.having("buffer", "const_buffer") or self.having("logical", "string"):
             return False
         if self.interface is Interface.MPI:
-            return self.returns_early and self.moves_data
+            return (self.returns_early or self.is_checked) and self.moves_data
         return self.interface is Interface.F08
 
     @property
@@ -120,3 +122,7 @@ def procedures_of(*interfaces: Interface, knows_sections: bool = True) -> list[P
         for interface in interfaces
         if is_part_of(function, interface)
     ]
+
+
+def checked_procedures() -> list[Procedure]:
+    return [replace(procedure, is_checked=True) for procedure in procedures_of(Interface.MPI)]

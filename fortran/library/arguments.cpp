@@ -54,16 +54,19 @@ int error_code_for(const char* call, const Refusal& refusal) {
 }
 
 int call_handler(MPI_Comm comm, int code) {
+  const OwnCalls own;
   PMPI_Comm_call_errhandler(comm, code);
   return code;
 }
 
 int call_handler(MPI_File file, int code) {
+  const OwnCalls own;
   PMPI_File_call_errhandler(file, code);
   return code;
 }
 
 int call_handler(MPI_Win window, int code) {
+  const OwnCalls own;
   PMPI_Win_call_errhandler(window, code);
   return code;
 }

@@ -1,5 +1,7 @@
 #include "library/sections.hpp"
 
+#include <minimpi/buffers.h>
+
 #include <mutex>
 #include <unordered_map>
 #include <utility>
@@ -49,6 +51,42 @@ MPI_Aint extent_within_element(MPI_Datatype type, const CFI_cdesc_t& array) {
   return fits && array.elem_len % item.extent == 0 ? item.extent : 0;
 }
 
+/// Makes the program's own call fail, so that a report shows that call. Over another MPI it throws.
+void refuse(int error_class, const std::string& reason) {
+  if (minimpi_refuse_call == nullptr) {
+    throw Refusal{error_class, reason};
+  }
+  minimpi_refuse_call(error_class, reason.c_str());
+}
+
+int element_of(const CFI_cdesc_t& array) {
+  switch (array.type & CFI_type_mask) {
+    case CFI_type_Integer:
+      return MINIMPI_ELEMENT('i', array.elem_len);
+    case CFI_type_Logical:
+      return MINIMPI_ELEMENT('l', array.elem_len);
+    case CFI_type_Real:
+      return MINIMPI_ELEMENT('f', array.elem_len);
+    case CFI_type_Complex:
+      return MINIMPI_ELEMENT('z', array.elem_len / 2);
+    default:
+      return 0;
+  }
+}
+
+/// Tells the library of the type and size of the array, which is passed as `address`.
+void* declared(const CFI_cdesc_t& array, const Shape& shape, void* address) {
+  if (minimpi_declare_buffer != nullptr) {
+    const bool is_copy = shape.is_strided && address != array.base_addr;
+    // A scalar may be the first element of an array, and an assumed size has no last extent.
+    const bool is_sized = is_copy || (!shape.is_strided && array.rank > 0 && shape.elements > 0);
+    minimpi_declare_buffer(address, element_of(array),
+                           is_sized ? shape.elements * array.elem_len : SIZE_MAX,
+                           is_copy ? MINIMPI_FORTRAN_COPY : MINIMPI_FROM_FORTRAN);
+  }
+  return address;
+}
+
 }  // namespace
 
 class StandIns : Converter {
@@ -73,9 +111,10 @@ class StandIns : Converter {
       items_in_slice.push_back(items_in_slice.back() * dimension.extent);
     }
     if (count > items_in_slice.back()) {
-      throw Refusal{MPI_ERR_COUNT, "the count is " + std::to_string(count) +
-                                       ", but the array section holds " +
-                                       std::to_string(items_in_slice.back())};
+      refuse(MPI_ERR_COUNT, "the count is " + std::to_string(count) +
+                                ", but the array section holds " +
+                                std::to_string(items_in_slice.back()));
+      return MPI_DATATYPE_NULL;
     }
     const MPI_Count given_count = count;
     std::vector<MPI_Datatype> parts;
@@ -107,11 +146,18 @@ class StandIns : Converter {
   std::vector<MPI_Datatype> types_;
 };
 
+void* address_of(const CFI_cdesc_t& array) {
+  const Shape shape = shape_of(array);
+  void* const address = buffer_argument(array.base_addr);
+  return shape.is_strided ? address : declared(array, shape, address);
+}
+
 void* unstrided(const CFI_cdesc_t& array) {
-  if (shape_of(array).is_strided) {
-    throw Refusal{MPI_ERR_BUFFER, "the buffer is a strided array section; it must be contiguous"};
+  const Shape shape = shape_of(array);
+  if (shape.is_strided) {
+    refuse(MPI_ERR_BUFFER, "the buffer is a strided array section; it must be contiguous");
   }
-  return buffer_argument(array.base_addr);
+  return declared(array, shape, buffer_argument(array.base_addr));
 }
 
 StandIns& Sections::stand_ins() {
@@ -126,10 +172,11 @@ void Sections::finish() {
 }
 
 void* Sections::contiguous(const CFI_cdesc_t& array, Use use) {
-  if (const Shape shape = shape_of(array); shape.is_strided) {
-    return stand_ins().copies.emplace_back(array, shape.elements, use).address();
-  }
-  return buffer_argument(array.base_addr);
+  const Shape shape = shape_of(array);
+  return declared(array, shape,
+                  shape.is_strided
+                      ? stand_ins().copies.emplace_back(array, shape.elements, use).address()
+                      : buffer_argument(array.base_addr));
 }
 
 void* Sections::contiguous(const CFI_cdesc_t& array, MPI_Count count, MPI_Datatype type, Use use) {
@@ -137,9 +184,9 @@ void* Sections::contiguous(const CFI_cdesc_t& array, MPI_Count count, MPI_Dataty
     const auto room = static_cast<MPI_Count>(shape.elements * array.elem_len);
     const Span item = span_of(type);
     if (item.end > room || (item.extent > 0 && count - 1 > (room - item.end) / item.extent)) {
-      throw Refusal{MPI_ERR_COUNT, "the count is " + std::to_string(count) +
-                                       ", but the array section has only " + std::to_string(room) +
-                                       " bytes"};
+      refuse(MPI_ERR_COUNT, "the count is " + std::to_string(count) +
+                                ", but the array section has only " + std::to_string(room) +
+                                " bytes");
     }
   }
   return contiguous(array, use);
@@ -147,16 +194,20 @@ void* Sections::contiguous(const CFI_cdesc_t& array, MPI_Count count, MPI_Dataty
 
 Data Sections::describe(const CFI_cdesc_t& array, MPI_Count count, MPI_Datatype type,
                         std::optional<Use> use) {
-  if (!shape_of(array).is_strided || count <= 0 || type == MPI_DATATYPE_NULL) {
-    return {buffer_argument(array.base_addr), count, type};
+  const Shape shape = shape_of(array);
+  if (!shape.is_strided || count <= 0 || type == MPI_DATATYPE_NULL) {
+    return {declared(array, shape, buffer_argument(array.base_addr)), count, type};
   }
   if (const MPI_Aint extent = extent_within_element(type, array); extent > 0) {
-    return {array.base_addr, 1, stand_ins().type_of(dimensions_of(array, extent), count, type)};
+    MPI_Datatype section = stand_ins().type_of(dimensions_of(array, extent), count, type);
+    return section != MPI_DATATYPE_NULL ? Data{declared(array, shape, array.base_addr), 1, section}
+                                        : Data{array.base_addr, count, type};
   }
   if (!use) {
-    throw Refusal{MPI_ERR_TYPE,
-                  "the buffer is a strided array section, so the datatype must fit "
-                  "within one element of the array"};
+    refuse(MPI_ERR_TYPE,
+           "the buffer is a strided array section, so the datatype must fit "
+           "within one element of the array");
+    return {array.base_addr, count, type};
   }
   return {contiguous(array, count, type, *use), count, type};
 }
@@ -240,7 +291,10 @@ int request_free(MPI_Request* request) {
     const Refusal refusal{MPI_ERR_REQUEST,
                           "the request works on a copy of a strided array section; "
                           "complete it with MPI_Wait or MPI_Test"};
-    return raise_refusal(refusal, "MPI_Request_free", MPI_COMM_SELF);
+    if (minimpi_refuse_call == nullptr) {
+      return raise_refusal(refusal, "MPI_Request_free", MPI_COMM_SELF);
+    }
+    refuse(refusal.error_class, refusal.reason);
   }
   return PMPI_Request_free(request);
 }

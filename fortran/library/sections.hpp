@@ -41,6 +41,8 @@ inline Shape shape_of(const CFI_cdesc_t& array) {
   return shape;
 }
 
+/// For the calls that move no data.
+void* address_of(const CFI_cdesc_t& array);
 /// For the calls that refuse a strided section.
 void* unstrided(const CFI_cdesc_t& array);
 

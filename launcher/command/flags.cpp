@@ -159,6 +159,8 @@ constexpr auto flags = std::to_array<Flag>({
      .help = "find mistakes in the use of MPI; with --check=strict, warnings are errors",
      .apply = [](Choices& to, const Words& values) { to.plan.check = check_level(values); },
      .has_optional_value = true},
+    {"check-nan", "", "report the first NaN that a rank brings into a reduction",
+     [](Choices& to, const Words& /*values*/) { to.plan.checks_nan = true; }},
     {"ignore", "KIND[:PATTERN]", "drop the findings of a kind, or those in a file, function or library",
      [](Choices& to, const Words& values) { to.plan.ignored.push_back(read_ignore_rule(values[0])); }},
     {"ignore-file", "FILE", "the same, for each line of FILE",

@@ -29,6 +29,7 @@ struct JobPlan {
   /// For every process, spawned ones too.
   Environment environment;
   CheckLevel check = CheckLevel::off;
+  bool checks_nan = false;
   std::vector<IgnoreRule> ignored;
   /// Gets the findings, as SARIF.
   std::string report_path;

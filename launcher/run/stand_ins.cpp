@@ -62,6 +62,22 @@ void offer_stand_ins(const std::string& folder, const std::string& path,
   put_first("VALGRIND_OPTS", "--run-libc-freeres=no", ' ');
 }
 
+void preload_heap_watcher(const std::string& folder, const std::string& path) {
+  // A sanitizer must come first, and knows the heap itself. One behind a script is told to bear it.
+  if (std::ranges::any_of(needed_libraries(path), [](const std::string& name) {
+        return name.starts_with("libasan") || name.starts_with("libtsan");
+      })) {
+    return;
+  }
+  put_first("ASAN_OPTIONS", "verify_asan_link_order=0", ':');
+  // The loader would split a path at a space.
+  const bool has_space = folder.find(' ') != std::string::npos;
+  if (has_space) {
+    put_first("LD_LIBRARY_PATH", folder, ':');
+  }
+  put_first("LD_PRELOAD", (has_space ? "" : folder + "/") + "libminimpi_heap.so", ':');
+}
+
 void refuse_built_in_mpi(const std::string& name, const std::string& path) {
   namespace ipc = boost::interprocess;
   if (std::ranges::any_of(needed_libraries(path), [](const std::string& library) {

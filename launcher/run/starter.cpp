@@ -8,6 +8,7 @@
 
 #include <climits>
 #include <cstring>
+#include <filesystem>
 
 #include "base/encoding.hpp"
 #include "finding/finding.hpp"
@@ -45,6 +46,9 @@ pid_t Starter::start(const Process& process, const Program& program, const std::
   set_signals(process);
   set_variables(process, program);
   offer_stand_ins(plan_.stand_ins, path, program.words);
+  if (plan_.check != CheckLevel::off) {
+    preload_heap_watcher(std::filesystem::path(plan_.locator).parent_path(), path);
+  }
   become(process, program, path);
 
   const int cause = errno;

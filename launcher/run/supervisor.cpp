@@ -52,6 +52,13 @@ bool drops_all_buffering(const IgnoreRule& rule) {
   return rule.kind == FindingKind::buffering && rule.pattern.empty();
 }
 
+bool is_under_memcheck(const Program& program) {
+  return program.words[0].ends_with("valgrind") &&
+         std::ranges::none_of(program.words, [](const std::string& word) {
+           return word.starts_with("--tool=") && word != "--tool=memcheck";
+         });
+}
+
 Segment segment_for(const JobPlan& plan) {
   if (plan.adopted_segment) {
     return Segment(*plan.adopted_segment);
@@ -61,6 +68,8 @@ Segment segment_for(const JobPlan& plan) {
        .first_ranks = plan.ranks(),
        .cores = usable_cores(),
        .check = plan.check,
+       .checks_nan = plan.checks_nan,
+       .has_valgrind = std::ranges::any_of(plan.programs, is_under_memcheck),
        .is_seeded = plan.seed.has_value(),
        .seed = plan.seed.value_or(0),
        // Without a seed the trials stay, so that the summary can count them.

@@ -6,7 +6,7 @@
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
-#include <valgrind/valgrind.h>
+#include <valgrind/memcheck.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -92,6 +92,10 @@ int usable_cores() {
 
 bool is_under_valgrind() {
   return RUNNING_ON_VALGRIND != 0;
+}
+
+void mark_defined(const void* address, std::size_t bytes) {
+  VALGRIND_MAKE_MEM_DEFINED(address, bytes);
 }
 
 std::string describe_memory_limit() {

@@ -25,6 +25,8 @@ void futex_wake_all(const Futex& word);
 int usable_cores();
 
 bool is_under_valgrind();
+/// Tells Valgrind, if it is there, that these bytes are initialised.
+void mark_defined(const void* address, std::size_t bytes);
 
 /// " (ulimit -v is 262144 KiB)" and the like, or nothing if memory has no such limit.
 std::string describe_memory_limit();

@@ -8,6 +8,7 @@
 #include "finding/callers.hpp"
 #include "message/progress.hpp"
 #include "objects/error_codes.hpp"
+#include "tools/checker/declared.hpp"
 
 namespace minimpi {
 namespace {
@@ -79,6 +80,9 @@ bool Passage::lock_if_needed(Period period) {
 }
 
 bool Passage::announce() {
+  if (is_running()) {
+    check_declarations(Call::current());
+  }
   const bool is_watched = is_observed() && is_running();
   if (is_watched) {
     note_callers(Call::current());

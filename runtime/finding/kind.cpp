@@ -38,6 +38,11 @@ constexpr auto kinds = std::to_array<KindFacts>({
     {FindingKind::leak, "leak", "An object was never freed."},
     {FindingKind::window_memory, "window-memory", "The memory of a window is not valid."},
     {FindingKind::window_conflict, "window-conflict", "Accesses to a window conflict."},
+    {FindingKind::window_epoch, "window-epoch", "Epochs of two kinds overlap on a window."},
+    {FindingKind::buffer_read, "buffer-read", "A buffer was read before it was filled."},
+    {FindingKind::buffer_overrun, "buffer-overrun", "A buffer is too short for its count."},
+    {FindingKind::buffer_type, "buffer-type", "A datatype does not fit the variable's type."},
+    {FindingKind::nan, "nan", "A NaN was passed to a reduction."},
 });
 
 static_assert(std::ranges::is_sorted(kinds, {}, &KindFacts::kind) &&

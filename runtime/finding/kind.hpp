@@ -44,6 +44,14 @@ enum class FindingKind : std::uint8_t {
   leak,
   window_memory,
   window_conflict,
+  /// A lock between two fences that enclose an epoch.
+  window_epoch,
+  /// It was read before MPI had filled it.
+  buffer_read,
+  buffer_overrun,
+  /// The datatype does not fit the variable.
+  buffer_type,
+  nan,
 };
 
 struct KindFacts {

@@ -333,6 +333,9 @@ void start(MPI_Request& handle) {
              request.is_persistent ? " is still active; wait for it first" : " is not persistent"),
         request.scope());
   }
+  if (is_observed()) [[unlikely]] {
+    notify(&Observer::on_restart, request);
+  }
   request.start();
 }
 

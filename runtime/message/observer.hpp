@@ -9,6 +9,7 @@
 namespace minimpi {
 
 class Comm;
+class Message;
 class Receive;
 class Request;
 class Send;
@@ -53,6 +54,14 @@ class Observer {
   /// `first` is the packet that began the message.
   virtual void on_match(Receive& /*receive*/, const Packet& /*first*/,
                         const std::string& /*annotation*/) {}
+  /// A probe has shown the program this message.
+  virtual void on_probed(const Message& /*message*/) {}
+  /// All data of a message that was not tiny is in the buffer.
+  virtual void on_received(Receive& /*receive*/) {}
+  /// The program is about to start a persistent request.
+  virtual void on_restart(Request& /*request*/) {}
+  /// The program marks a partition of a send as ready, or learns that one of a receive has arrived.
+  virtual void on_partition(Request& /*request*/, int /*partition*/) {}
   /// The program learns that a request is complete.
   virtual void on_conclude(Request& /*request*/) {}
   /// The program frees a request that it has not seen complete.
@@ -64,8 +73,16 @@ class Observer {
 
   /// An access to a window is about to be made.
   virtual void on_access(Window& /*window*/, const WindowAccess& /*access*/) {}
-  /// The current call completes this process's accesses to one rank, or to Window::all_ranks.
-  virtual void on_accesses_complete(Window& /*window*/, int /*rank*/) {}
+  /// The current call completes this process's accesses to one rank, or to Window::all_ranks. A
+  /// local flush promises that only of their buffers here.
+  virtual void on_accesses_complete(Window& /*window*/, int /*rank*/, bool /*is_local*/) {}
+  /// This process has locked that rank, or is about to unlock it.
+  virtual void on_lock(Window& /*window*/, int /*rank*/) {}
+  virtual void on_unlock(Window& /*window*/, int /*rank*/) {}
+  virtual void on_window_sync(Window& /*window*/) {}
+  /// Memory of this process has become part of a window, or was detached from it.
+  virtual void on_expose(Window& /*window*/, const void* /*base*/, std::int64_t /*bytes*/) {}
+  virtual void on_detach(Window& /*window*/, const void* /*base*/) {}
   /// A fence or MPI_Win_wait has seen all accesses to this process's memory complete.
   virtual void on_exposure_end(Window& /*window*/) {}
   virtual void on_window_free(Window& /*window*/) {}

@@ -76,6 +76,9 @@ class Partitioned final : public Request {
                                             : text("partition ", partition, " is ready already"));
     }
     is_ready_[partition] = true;
+    if (is_observed()) {
+      notify(&Observer::on_partition, *this, partition);
+    }
     if (--unready_ == 0) {
       resume();
     }
@@ -179,9 +182,13 @@ bool parrived(MPI_Request handle, int partition) {
   if (handle == MPI_REQUEST_NULL) {
     return true;
   }
-  const Partitioned& request = Partitioned::of(lookup<Request>(handle), false);
+  Partitioned& request = Partitioned::of(lookup<Request>(handle), false);
   request.check(partition);
-  return poll(request);
+  const bool has_arrived = poll(request);
+  if (has_arrived && is_observed()) {
+    notify(&Observer::on_partition, request, partition);
+  }
+  return has_arrived;
 }
 
 }  // namespace minimpi

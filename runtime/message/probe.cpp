@@ -23,6 +23,9 @@ bool look(const Peer& peer, bool may_wait, MPI_Status* status) {
     return false;
   }
   static_cast<const Message*>(found)->status().write(status);
+  if (is_observed()) [[unlikely]] {
+    notify(&Observer::on_probed, *static_cast<const Message*>(found));
+  }
   return true;
 }
 

@@ -153,6 +153,9 @@ void Receive::account(Count bytes) {
     if (const auto timed = std::move(timed_)) {
       timed->finish();
     }
+    if (is_observed()) [[unlikely]] {
+      notify(&Observer::on_received, *this);
+    }
     finish();
   }
 }

@@ -158,6 +158,9 @@ void Transport::handle_cell(const Packet& packet) {
       arrival.message = &keep(packet);
     }
   }
+  if (is_observed()) [[unlikely]] {
+    mark_defined(data, bytes);  // Valgrind remembers what this process last wrote into the cell.
+  }
   if (packet.kind == PacketKind::annotation) {
     annotations_[packet.sender].append(reinterpret_cast<const char*>(data), bytes);
   } else if (packet.kind == PacketKind::remark) {

@@ -66,6 +66,12 @@ void end_with_error(int code, const Sentence& detail) {
   try_to_join_job();  // Even before MPI_Init, the launcher can say which rank and line this is.
   const ShownCall call = show_current_call();
   const int exit_code = code > 0 && code <= MPI_ERR_ABI ? code : 1;
+  if (Call::own_call_depth > 0) {  // A layer made this call. The program knows only the place.
+    end_job(exit_code, {.kind = FindingKind::mpi_error,
+                        .summary = sentence("failed", location_of(call.where), "\n  ",
+                                            error_name(code), ": ", detail),
+                        .code = code});
+  }
   end_job(exit_code, {.kind = FindingKind::mpi_error,
                       .summary = sentence("failed in ", call.in_words(), location_of(call.where),
                                           "\n  ", error_name(code), ": ", detail),

@@ -93,9 +93,9 @@ const std::vector<Ref<Request>>& posted_signals(const Window& window) {
   return *window.posted;
 }
 
-void note_completion(Window& window, int rank) {
+void note_completion(Window& window, int rank, bool is_local = false) {
   if (is_observed()) [[unlikely]] {
-    notify(&Observer::on_accesses_complete, window, rank);
+    notify(&Observer::on_accesses_complete, window, rank, is_local);
   }
 }
 
@@ -180,12 +180,29 @@ void take_all_locks(Window& window) {
 }
 
 void release_lock(Window& window, int rank) {
+  if (is_observed()) [[unlikely]] {
+    notify(&Observer::on_unlock, window, rank);
+  }
   WindowMember& member = window.members[rank];
   if (member.is_really_held) {
     window.control(rank).epoch_lock.give_back(member.hold, window.comm->group());
   }
   member.hold = Hold::none;
   --window.locks_held;
+}
+
+[[gnu::always_inline]] inline void flush_rank(Window& window, int rank, bool is_local) {
+  if (rank != MPI_PROC_NULL) {
+    locked_member(window, rank);
+    note_completion(window, rank, is_local);
+    order_memory(window, window.has_put);
+  }
+}
+
+void flush_all_ranks(Window& window, bool is_local) {
+  check_any_locked(window);
+  note_completion(window, Window::all_ranks, is_local);
+  order_memory(window);
 }
 
 }  // namespace
@@ -309,6 +326,9 @@ void win_lock(int lock_type, int rank, int assertions, Window& window) {
   member.hold = hold;
   window.fence = Window::Fence::closed;
   ++window.locks_held;
+  if (is_observed()) [[unlikely]] {
+    notify(&Observer::on_lock, window, rank);
+  }
 }
 
 void win_unlock(int rank, Window& window) {
@@ -341,6 +361,9 @@ void win_lock_all(int assertions, Window& window) {
   window.locks_held = window.comm->size();
   window.is_all_locked = true;
   window.fence = Window::Fence::closed;
+  for (int rank = 0; is_observed() && rank < window.comm->size(); ++rank) {
+    notify(&Observer::on_lock, window, rank);
+  }
 }
 
 void win_unlock_all(Window& window) {
@@ -358,28 +381,25 @@ void win_unlock_all(Window& window) {
 }
 
 void win_flush(int rank, Window& window) {
-  if (rank != MPI_PROC_NULL) {
-    locked_member(window, rank);
-    note_completion(window, rank);
-    order_memory(window, window.has_put);
-  }
+  flush_rank(window, rank, false);
 }
 
 void win_flush_all(Window& window) {
-  check_any_locked(window);
-  note_completion(window, Window::all_ranks);
-  order_memory(window);
+  flush_all_ranks(window, false);
 }
 
 void win_flush_local(int rank, Window& window) {
-  win_flush(rank, window);
+  flush_rank(window, rank, true);
 }
 
 void win_flush_local_all(Window& window) {
-  win_flush_all(window);
+  flush_all_ranks(window, true);
 }
 
 void win_sync(Window& window) {
+  if (is_observed()) [[unlikely]] {
+    notify(&Observer::on_window_sync, window);
+  }
   window.has_read = true;
   order_memory(window);
 }

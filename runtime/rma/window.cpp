@@ -67,6 +67,9 @@ Window::Window(int its_flavor, const WindowMember& own, const Info* info, Comm& 
     find_reach();
   }
   define_attributes();
+  if (is_observed()) {
+    notify(&Observer::on_expose, *this, members[comm->rank()].base, own.size);
+  }
 }
 
 void Window::share_memory(const WindowMember& own, const Info* info) {
@@ -159,12 +162,18 @@ void win_attach(Window& window, void* base, Count size) {
   }
   const BriefHold hold(window.control(window.comm->rank()).update_lock, window.comm->group());
   attached.attach(address_number(base), size);
+  if (is_observed()) {
+    notify(&Observer::on_expose, window, base, size);
+  }
 }
 
 void win_detach(Window& window, const void* base) {
   AttachedMemory& attached = own_attached_memory(window);
   const BriefHold hold(window.control(window.comm->rank()).update_lock, window.comm->group());
   attached.detach(address_number(base));
+  if (is_observed()) {
+    notify(&Observer::on_detach, window, base);
+  }
 }
 
 std::tuple<Count, Count, void*> win_shared_query(Window& window, int rank) {

@@ -3,12 +3,15 @@
 #include <unistd.h>
 
 #include <cstdio>
+#include <mutex>
 
 #include "segment/job.hpp"
 
 namespace minimpi {
 
 void run_errand(Errand::Kind kind, int number, std::string_view words) {
+  static std::recursive_mutex mutex;  // A thread that is outside MPI may have a finding too.
+  const std::scoped_lock lock(mutex);
   Errand& errand = job.record->errand;
   errand.post(kind, number, words);
   ++job.header->launcher_bell;

@@ -22,7 +22,7 @@
 namespace minimpi {
 
 /// Raise this with every change to this file or to record.hpp.
-constexpr std::uint32_t layout_version = 16;
+constexpr std::uint32_t layout_version = 17;
 
 constexpr std::size_t cache_line = 64;
 /// Cores fetch lines in pairs, so words with different writers stay this far apart.
@@ -225,6 +225,8 @@ struct Header {
   std::atomic<Count> board_stage_bytes;
   /// In a seeded job, a hash of what the calls returned: equal for equal executions.
   std::atomic<std::uint64_t> execution_hash;
+  /// Who reports the job's first NaN; see tools/checker/nan.cpp.
+  std::atomic<std::uint64_t> nan_claim;
   /// The offset in the file of the Trace; see trace.hpp.
   SharedPlace trace_place;
   /// The same for the ports and published names, once there are any.

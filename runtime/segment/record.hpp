@@ -31,6 +31,9 @@ struct JobSettings {
   int first_ranks = 1;
   int cores = 1;
   CheckLevel check = CheckLevel::off;
+  bool checks_nan = false;
+  /// Whether the command line starts some ranks under Valgrind.
+  bool has_valgrind = false;
   /// One rank runs at a time, and the seed makes every choice.
   bool is_seeded = false;
   std::uint64_t seed = 0;

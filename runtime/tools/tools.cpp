@@ -5,6 +5,7 @@
 #include "tools/checker/checker.hpp"
 #include "tools/debugger/queues.hpp"
 #include "tools/scheduler/scheduler.hpp"
+#include "tools/shared/clocks.hpp"
 #include "tools/shared/tool_policy.hpp"
 #include "tools/shared/unbuffered.hpp"
 #include "tools/tracer/tracer.hpp"
@@ -30,10 +31,18 @@ void attach_tools() {
     attach(unbuffered_sends());
   }
   if (job.header->settings.check != CheckLevel::off) {
-    for (const auto make_checker : {make_leak_checker, make_window_checker, make_buffer_checker,
-                                    make_collective_checker, make_message_checker}) {
+    // Buffers are looked at first, before the message checker lets data arrive in them.
+    for (const auto make_checker : {make_leak_checker, make_window_checker, make_collective_checker,
+                                    make_message_checker, make_buffer_checker}) {
       attach(make_checker());
     }
+    attach(order_by_messages());  // It hears of a completion before the checkers do.
+  }
+  if (job.header->settings.checks_nan) {
+    attach(make_nan_checker());
+  }
+  if (Observer* guide = make_sanitizer_guide()) {
+    attach(*guide);
   }
   if (job.header->settings.is_seeded) {
     attach(make_scheduler());  // Last, and so the first to hear of a call.

@@ -9,7 +9,8 @@ HERE = SOURCE / "tests/aarch64"
 CROSS_BUILD = BUILD / "tests/aarch64/build"
 # QEMU's own way of signing addresses is much quicker than the architecture's.
 EMULATOR = ["qemu-aarch64", "-cpu", "max,pauth-impdef=on", "-L", "/usr/aarch64-linux-gnu"]
-EMULATOR += ["-U", "LD_AUDIT"]  # The launcher's library for stand-ins is this machine's code.
+# The launcher's libraries for stand-ins and for the heap are this machine's code.
+EMULATOR += ["-U", "LD_AUDIT", "-U", "LD_PRELOAD"]
 QUICK = ["--buildtype=plain", "--unity=on", "-Dunity_size=50", "-Db_pch=false", "-Dwerror=true"]
 
 

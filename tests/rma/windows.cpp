@@ -178,8 +178,8 @@ TEST_CASE("an access outside an epoch or the window is an error") {
     CHECK(class_of(MPI_Win_unlock(0, window.handle)) == MPI_ERR_RMA_SYNC);
     MPI_Win_fence(0, window.handle);
     MPI_Win_lock(MPI_LOCK_SHARED, 0, 0, window.handle);
-    CHECK(get(3) == MPI_SUCCESS);
     CHECK(get(4) == MPI_ERR_RMA_RANGE);
+    CHECK(get(3) == MPI_SUCCESS);
     MPI_Win_unlock(0, window.handle);
     CHECK(get(0) == MPI_ERR_RMA_SYNC);  // The lock showed that the fence opened no epoch.
   }

@@ -11,7 +11,7 @@ LAYERS = {
         runtime/tools
         runtime/tools/checker runtime/tools/scheduler runtime/tools/tracer runtime/tools/mpi_t
         runtime/tools/debugger
-        runtime/tools/shared
+        runtime/tools/shared runtime/tools/instrument
         runtime/rma runtime/io
         runtime/construct
         runtime/collective

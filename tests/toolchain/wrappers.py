@@ -21,7 +21,7 @@ class Wrappers(Scenario):
         for wrapper in "mpifort", "mpif90", "mpif77":
             with self.subTest(wrapper):
                 self.greets(self.compiled(wrapper, EXAMPLES / "hello.f90"))
-        self.fails(run(tool("mpifort"), "--check", EXAMPLES / "hello.f90"), 2, "mpiexec --check")
+        self.greets(self.compiled("mpifort", EXAMPLES / "hello.f90", "--check"))
 
     def test_no_variable_is_needed_and_mpirun_is_mpiexec(self):
         hello = self.compiled("mpicc", EXAMPLES / "hello.c")

@@ -34,6 +34,19 @@ int main(int argc, char** argv) {
     MPI_Bcast(reals, 5, MPI_DOUBLE, 0, MPI_COMM_WORLD); /* wrong count */
   } else if (strcmp(mode, "gather") == 0) {
     MPI_Gather(grid, 4, MPI_INT, grid, 4, MPI_INT, 0, MPI_COMM_WORLD); /* no room for all */
+  } else if (strcmp(mode, "sign") == 0) {
+    unsigned natural = 0;
+    MPI_Bcast(&natural, 1, MPI_INT, 0, MPI_COMM_WORLD); /* wrong sign */
+  } else if (strcmp(mode, "member") == 0) {
+    const int lengths[2] = {1, 1};
+    const MPI_Datatype types[2] = {MPI_DOUBLE, MPI_FLOAT};
+    MPI_Aint places[2];
+    MPI_Datatype type;
+    MPI_Get_address(&particle.place, &places[0]);
+    MPI_Get_address(&particle.sort, &places[1]);
+    MPI_Type_create_struct(2, lengths, places, types, &type);
+    MPI_Type_commit(&type);
+    MPI_Bcast(MPI_BOTTOM, 1, type, 0, MPI_COMM_WORLD); /* wrong member */
   } else if (strcmp(mode, "root") == 0) {
     MPI_Bcast(reals, 1, MPI_DOUBLE, 9, MPI_COMM_WORLD); /* for the library to find */
   }

@@ -5,6 +5,8 @@ from scenario import SOURCE, Scenario, run, site, tool
 FINDINGS = {
     "type": ["wrong type", "points to double, but the datatype is MPI_INT"],
     "count": ["wrong count", "has 32 bytes"],
+    "sign": ["wrong sign", "points to unsigned int"],
+    "member": ["wrong member", "has MPI_FLOAT"],
     "root": ["for the library to find", "MPI_ERR_ROOT"],
     "gather": ["no room for all", "recvbuf has 24 bytes"],
 }
@@ -18,7 +20,9 @@ class CheckedBuilds(Scenario):
             self.succeeds(run(tool("mpiexec"), "-n", 2, checked))
             for mode, (mark, phrase) in FINDINGS.items():
                 with self.subTest(wrapper=wrapper, mode=mode):
-                    result = run(tool("mpiexec"), "-n", 2, checked, mode)
+                    check = ["--check"] * (mode in ("sign", "member"))
+                    result = run(tool("mpiexec"), *check, "-n", 2, checked, mode)
+                    self.assertNotIn("check.h", result.stderr)
                     self.fails(result, None, site("tools/buffers.c", mark), phrase)
 
     def test_without_the_flag_the_header_is_plain(self):

@@ -20,7 +20,7 @@ FINDINGS = {
     "collective-root": ["root=1", "broadcast"],
     "collective-op": ["MPI_MAX", "usual sum"],
     "collective-order": ["in one order", "early sum", "broadcast"],
-    "window-conflict": ["same epoch", "the put"],
+    "window-conflict": ["has a race", "the put"],
     "window-types": ["MPI_FLOAT", "the put"],
     "window-changed": ["changed the buffer", "the put", "closing fence"],
 }
@@ -53,8 +53,9 @@ class Checker(Scenario):
     def test_one_buffer_for_equal_messages_is_a_warning(self):
         self.fails(check("same-data"), 0, "warning", at("first receive"), at("second receive"))
 
-    def test_a_conflict_under_shared_locks_is_a_warning(self):
-        self.fails(check("window-locks"), 0, "warning", at("locked put"))
+    def test_a_freed_receive_is_an_error_unless_a_later_call_may_confirm_it(self):
+        self.fails(check("freed"), 1, "error", at("freed receive"))
+        self.fails(check("freed-confirmed"), 0, "warning", at("freed receive"))
 
     def test_a_repeated_finding_is_counted(self):
         result = check("repeated")

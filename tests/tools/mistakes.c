@@ -60,6 +60,13 @@ static void misuse_messages(void) {
   } else if (is_mode("ready")) {
     MPI_Probe(0, 0, WORLD, MPI_STATUS_IGNORE);
     receive_ints(1);
+  } else if (strstr(mode, "freed") != NULL) {
+    MPI_Irecv(numbers, 1, MPI_INT, 1 - rank, 0, WORLD, requests); /* freed receive */
+    MPI_Request_free(requests);
+    send_ints(1);
+    if (is_mode("freed-confirmed")) {
+      MPI_Barrier(WORLD);
+    }
   } else if (is_mode("unreceived")) {
     MPI_Buffer_attach(room, sizeof room);
     MPI_Bsend(numbers, 1, MPI_INT, rank == 1 ? 0 : MPI_PROC_NULL, 0, WORLD); /* lost send */
@@ -94,12 +101,6 @@ static void misuse_window(void) {
           is_mode("window-types") ? MPI_FLOAT : MPI_INT, window);
   numbers[0] += is_mode("window-changed");
   MPI_Win_fence(0, window); /* closing fence */
-  if (is_mode("window-locks")) {
-    MPI_Win_lock_all(0, window);
-    MPI_Put(numbers, 1, MPI_INT, 0, 0, 1, MPI_INT, window); /* locked put */
-    MPI_Barrier(WORLD);
-    MPI_Win_unlock_all(window);
-  }
   MPI_Win_free(&window);
 }
 

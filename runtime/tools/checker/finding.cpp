@@ -1,10 +1,9 @@
 #include "tools/checker/finding.hpp"
 
-#include <pthread.h>
-
 #include <algorithm>
 #include <boost/container_hash/hash.hpp>
 
+#include "base/linux.hpp"
 #include "datatype/elements.hpp"
 #include "segment/job.hpp"
 
@@ -62,39 +61,8 @@ std::uint64_t checksum_of(const Buffer& data) {
     data.pack(offset, length, reinterpret_cast<std::byte*>(piece.data()));
     boost::hash_combine(sum, std::hash<std::string_view>{}(std::string_view(piece.data(), length)));
   }
+  mark_defined(&sum, sizeof sum);  // The data need not be.
   return sum;
-}
-
-std::vector<AddressRange> ranges_of(const Buffer& data) {
-  std::vector<AddressRange> ranges;
-  if (data.bytes() > 0) {
-    data.for_each_run(0, data.bytes(), [&](const std::byte* address, Count length) {
-      if (ranges.size() < most_runs_compared) {
-        ranges.push_back({handle_number(address), handle_number(address) + length});
-      }
-    });
-  }
-  std::ranges::sort(ranges);
-  return ranges;
-}
-
-bool is_on_dead_stack(const void* address) {
-  static thread_local const AddressRange stack = [] {
-    pthread_attr_t attributes;
-    void* lowest = nullptr;
-    std::size_t bytes = 0;
-    if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
-      pthread_attr_getstack(&attributes, &lowest, &bytes);
-      pthread_attr_destroy(&attributes);
-    }
-    // With no limit on the stack, the heap may grow into the range that the system names.
-    constexpr std::size_t usual_limit = 8 << 20;
-    const std::uintptr_t end = handle_number(lowest) + bytes;
-    return AddressRange{end - std::min(bytes, usual_limit), end};
-  }();
-  const std::uintptr_t frame = handle_number(Call::current().frame());
-  return frame < stack.end && handle_number(address) >= stack.start &&
-         handle_number(address) < frame;
 }
 
 }  // namespace minimpi

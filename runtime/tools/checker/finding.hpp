@@ -1,4 +1,4 @@
-// What the parts of the checker share: how they name calls and types, and how they look at buffers.
+// What the parts of the checker share: how they name calls and types.
 #pragma once
 
 #include <string>
@@ -18,6 +18,8 @@ struct CallMark {
 
   static CallMark of(const Origin& origin);
   static CallMark current() { return of(Call::current().origin()); }
+  auto operator<=>(const CallMark&) const = default;
+  static auto fields(auto& self) { return std::tie(self.function, self.process, self.site); }
 };
 
 /// "MPI_Send (ring.c:12)"
@@ -60,24 +62,5 @@ struct SendFacts {
   std::uint64_t checksum;
   TypeSignature signature;
 };
-
-/// Overlaps are sought only among the first so many runs of a buffer.
-constexpr int most_runs_compared = 1024;
-
-struct AddressRange {
-  std::uintptr_t start;
-  std::uintptr_t end;
-
-  auto operator<=>(const AddressRange&) const = default;
-  [[nodiscard]] bool overlaps(const AddressRange& other) const {
-    return start < other.end && other.start < end;
-  }
-};
-
-/// In order of address.
-std::vector<AddressRange> ranges_of(const Buffer& data);
-
-/// Whether it is in the frame of a function of this thread that has returned.
-bool is_on_dead_stack(const void* address);
 
 }  // namespace minimpi

@@ -15,9 +15,16 @@ bool is_made_handle(const Parameter& parameter) {
          parameter.direction == Parameter::Direction::result && !parameter.is_array;
 }
 
+bool hears_from_others(const Traits& traits) {
+  return traits.receives || traits.is_collective;
+}
+
 class LeakChecker final : public Observer {
  public:
   void on_return(const Call& call, int code) override {
+    if (hears_from_others(call.traits())) {
+      report_freed_receives(Severity::warning);
+    }
     if (code != MPI_SUCCESS || call.traits().lends) {
       return;
     }
@@ -31,13 +38,20 @@ class LeakChecker final : public Observer {
 
   void on_abandon(Request& request) override {
     if (dynamic_cast<Receive*>(&request) != nullptr) {
-      report(FindingKind::request_freed, Severity::warning,
-             sentence("freed the request of ", CallMark::of(request.origin), " in ",
-                      CallMark::current(), ", and so cannot know when the data is there"));
+      freed_receives_.emplace_back(CallMark::of(request.origin), CallMark::current());
     }
   }
 
+  void on_conclude(Request& request) override {
+    if (hears_from_others(traits_of(request.origin.function))) {
+      report_freed_receives(Severity::warning);
+    }
+  }
+
+  void on_exposure_end(Window& /*window*/) override { report_freed_receives(Severity::warning); }
+
   void on_stop() override {
+    report_freed_receives(Severity::error);
     handles.for_each([&](const Object& object, Kind kind) {
       const auto found = made_.find(object.handle() % HandleTable::capacity);
       if (kind == Kind::request) {
@@ -59,6 +73,15 @@ class LeakChecker final : public Observer {
     Origin origin;
   };
 
+  /// A later message may tell the program that such a receive is over. Without one, nothing does.
+  void report_freed_receives(Severity severity) {
+    for (const auto& [receive, free] : std::exchange(freed_receives_, {})) {
+      report(FindingKind::request_freed, severity,
+             sentence("freed the request of ", receive, " in ", free,
+                      ", and so cannot know when the data is there"));
+    }
+  }
+
   static void report_request(const Request& request) {
     if (request.is_inactive()) {
       report(FindingKind::leak, Severity::warning,
@@ -72,6 +95,7 @@ class LeakChecker final : public Observer {
 
   /// By index in the handle table, so that it grows no larger than that.
   std::unordered_map<std::uintptr_t, Made> made_;
+  std::vector<std::pair<CallMark, CallMark>> freed_receives_;
 };
 
 }  // namespace

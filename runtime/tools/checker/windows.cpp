@@ -1,60 +1,66 @@
-// Finds accesses to a window that conflict. Each target has a log, in shared memory, of the
-// accesses to it that are not complete; an origin compares a new access with those.
-#include <sys/mman.h>
-#include <unistd.h>
+// Follows the epochs of windows: when each access begins and is complete, and what orders the
+// ranks. races.hpp judges the accesses.
+#include <sched.h>
 
 #include <algorithm>
-#include <set>
 #include <unordered_map>
 
 #include "rma/calls.hpp"
 #include "tools/checker/checker.hpp"
-#include "tools/checker/finding.hpp"
+#include "tools/checker/races.hpp"
+#include "tools/checker/storage.hpp"
+#include "tools/checker/touches.hpp"
 #include "tools/shared/tool_policy.hpp"
 
 namespace minimpi {
 namespace {
 
-enum class EpochSort : std::uint8_t { fence, start, lock };
+/// A vector clock in shared memory.
+class SharedClock {
+ public:
+  void release() {
+    VectorClock clock;
+    release_into(clock);
+    take();
+    clock.merge(std::span(moments_).first(count_));
+    if (clock.moments.size() > moments_.size()) {
+      clock.moments = {{VectorClock::every_strand, 1}};
+    }
+    count_ = std::ranges::copy(clock.moments, moments_.begin()).out - moments_.begin();
+    is_taken_.clear();
+  }
 
-struct OpenAccess {
-  AddressRange range;
-  CallMark call;
-  /// The handle of the basic type if it is atomic, else 0.
-  int atomic_type;
-  std::uint32_t fences_before;
-  EpochSort epoch;
-  bool is_write;
+  void acquire() {
+    take();
+    minimpi::acquire(std::span(moments_).first(count_));
+    is_taken_.clear();
+  }
 
-  [[nodiscard]] bool conflicts_with(const OpenAccess& other) const {
-    return range.overlaps(other.range) && epoch == other.epoch && (is_write || other.is_write) &&
-           (atomic_type == 0 || atomic_type != other.atomic_type);
+ private:
+  void take() {
+    while (is_taken_.test_and_set()) {
+      sched_yield();
+    }
+  }
+
+  std::atomic_flag is_taken_;
+  std::size_t count_;
+  std::array<Moment, 2700> moments_;
+};
+
+/// What orders the users of one rank's memory, besides messages.
+struct Handovers {
+  SharedClock exclusive_unlocks;
+  SharedClock shared_unlocks;
+  /// Programs build their own locks and flags from accumulates.
+  SharedClock accumulates;
+
+  static Handovers& of(const Window& window, int rank) {
+    return *reinterpret_cast<Handovers*>(window.notes(rank));
   }
 };
 
-struct AccessLog {
-  std::size_t count;
-  std::array<OpenAccess, most_runs_compared> entries;
-
-  std::span<OpenAccess> used() { return std::span(entries).first(count); }
-
-  template <class Test>
-  void erase_if(Test is_over) {
-    count -= std::ranges::remove_if(used(), is_over).size();
-  }
-};
-
-static_assert(sizeof(AccessLog) <= access_log_bytes);
-
-/// Holds a target's log for as long as it lives.
-struct HeldLog {
-  HeldLog(const Window& window, int rank)
-      : hold(window.control(rank).update_lock, window.comm->group()),
-        log(*reinterpret_cast<AccessLog*>(window.notes(rank))) {}
-
-  BriefHold hold;
-  AccessLog& log;
-};
+static_assert(sizeof(Handovers) <= window_clock_bytes);
 
 void check_types(const Buffer& from, const char* from_name, const Buffer& to, const char* to_name) {
   if (const TypeSignature signature = TypeSignature::of(from); !signature.fits(to)) {
@@ -64,31 +70,75 @@ void check_types(const Buffer& from, const char* from_name, const Buffer& to, co
   }
 }
 
-/// What is wrong with the memory under this rank's part of the window, if anything.
-std::optional<Sentence> find_memory_fault(const Window& window) {
-  const WindowMember& own = window.members[window.comm->rank()];
-  if (window.flavor != MPI_WIN_FLAVOR_CREATE || own.size == 0) {
-    return std::nullopt;
-  }
-  const auto into_page = static_cast<Count>(handle_number(own.base) % sysconf(_SC_PAGESIZE));
-  if (is_on_dead_stack(own.base)) {
-    return sentence("called ", CallMark::current(),
-                    " on a window over a local variable of a function that has returned");
-  }
-  if (msync(own.base - into_page, own.size + into_page, MS_ASYNC) != 0) {
-    return sentence("called ", CallMark::current(), " on a window whose ", own.size,
-                    own.size == 1 ? " byte" : " bytes", " are not all allocated memory");
-  }
-  return std::nullopt;
-}
+/// The accesses of this process to one rank that are not complete.
+struct OpenAccesses {
+  std::vector<TimedAccess> sending;
+  /// These are over at the target as soon as their results are here. By the number of the call.
+  std::map<std::uint64_t, std::vector<TimedAccess>> fetching;
+};
+
+struct WatchedRegion {
+  WindowMemory memory;
+  Storage storage;
+};
+
+struct WindowState {
+  std::multimap<std::uintptr_t, WatchedRegion> regions;
+  std::map<int, OpenAccesses> open;
+  /// A fence that follows another may only be ending an epoch. One that follows none begins one.
+  std::optional<CallMark> opening_fence;
+  bool follows_fence = false;
+  /// The first access under a lock since the opening fence.
+  std::optional<CallMark> locked_access;
+};
 
 class WindowChecker final : public Observer {
  public:
-  void on_window_free(Window& window) override {
-    if (const auto fault = find_memory_fault(window)) {
-      report(FindingKind::window_memory, Severity::warning, *fault);  // Its last epoch is over.
+  void on_expose(Window& window, const void* base, Count bytes) override {
+    const Buffer whole = Buffer::of_bytes(base, bytes);
+    if (const auto overrun = find_overrun(base, {&whole, 1})) {
+      end_with_overrun(sentence("called ", CallMark::current(), ", whose window ", *overrun));
     }
-    states_.erase(&window);
+    const std::scoped_lock lock(clock_mutex);
+    keeps_order = true;
+    const auto add = [&](int rank, std::uintptr_t start, Count length) {
+      const WindowMemory memory{&window, rank, {start, start + length}};
+      states_[&window].regions.emplace(start, WatchedRegion{memory, Storage(start)});
+      expose(memory);
+    };
+    if (window.flavor != MPI_WIN_FLAVOR_SHARED) {
+      add(window.comm->rank(), handle_number(base), bytes);
+      return;
+    }
+    for (int rank = 0; rank < window.comm->size(); ++rank) {
+      add(rank, handle_number(window.members[rank].base), window.members[rank].size);
+    }
+    shared_.push_back(&window);
+  }
+
+  void on_detach(Window& window, const void* base) override {
+    const std::scoped_lock lock(clock_mutex);
+    if (const auto region = states_[&window].regions.extract(handle_number(base))) {
+      conceal(region.mapped().memory);
+    }
+  }
+
+  void on_window_free(Window& window) override {
+    check_memory(window, Severity::warning);  // Its last epoch is over.
+    freed_ = Ref<Window>(&window).detach();   // The call's barrier brings the last accesses.
+  }
+
+  void on_call(const Call& call) override {
+    if (keeps_order && !call.traits().is_query) {
+      const std::scoped_lock lock(clock_mutex);
+      settle_touches();
+      deliver_local_accesses();
+    }
+  }
+
+  void on_remark(const std::string& words) override {
+    const std::scoped_lock lock(clock_mutex);
+    take_delivery(words);
   }
 
   void on_access(Window& window, const WindowAccess& access) override {
@@ -98,130 +148,199 @@ class WindowChecker final : public Observer {
     if (access.returned.type != nullptr) {
       check_types(access.target, "target", access.returned, "origin");
     }
-    // An access with a request is complete, at the origin, once the request is.
-    const bool has_request = Call::current().traits().until == Until::request_completes;
-    if (!has_request) {
-      watch(window, access.rank, access.taken);
-      latest_fetch_ = {&window, access.rank, access.returned};
-    }
-    // If it fetches, it is then over at the target too.
-    log_access(window, access, !has_request || access.returned.type == nullptr);
-  }
-
-  void on_return(const Call& /*call*/, int code) override {
-    const auto [window, rank, buffer] = std::exchange(latest_fetch_, {});
-    if (window != nullptr && code == MPI_SUCCESS) {
-      watch(*window, rank, buffer);
-    }
-  }
-
-  void on_accesses_complete(Window& window, int rank) override {
+    const std::scoped_lock lock(clock_mutex);
     WindowState& state = states_[&window];
-    const auto is_meant = [&](int target) { return rank == Window::all_ranks || target == rank; };
-    std::erase_if(state.buffers, [&](const OriginBuffer& watched) {
-      if (is_meant(watched.rank) && checksum_of(watched.buffer) != watched.checksum) {
-        report(FindingKind::buffer_changed, Severity::error,
-               sentence("changed the buffer of ", watched.call, " before ", CallMark::current(),
-                        " completed the access"));
+    if (window.locks_held > 0 && state.opening_fence && !state.locked_access) {
+      state.locked_access = CallMark::current();
+    }
+    acquire_heard();  // The access may have waited for MPI_Win_post.
+    TimedAccess begun{CallMark::current(), access.taken.type != nullptr, now()};
+    tick();
+    if (access.op != nullptr) {
+      const Datatype& element = *access.target.type->sole_predefined();
+      begun.atomic_type = element.handle();
+      begun.atomic_bytes = element.is_dense() ? static_cast<int>(element.size()) : 1;
+      if (begun.is_write) {
+        Handovers::of(window, access.rank).accumulates.release();
       }
-      return is_meant(watched.rank);
-    });
-    for (const int target : std::set(state.locked_targets)) {
-      if (is_meant(target)) {
-        state.locked_targets.erase(target);
-        HeldLog(window, target).log.erase_if([](const OpenAccess& open) {
-          return open.epoch == EpochSort::lock && open.call.process == job.process;
-        });
+    }
+    OpenAccesses& open = state.open[access.rank];
+    const bool is_fetch = access.returned.type != nullptr;
+    if (is_fetch) {
+      latest_fetch_ = {&window, access.rank, ++fetches_, access.op != nullptr};
+    }
+    std::vector<TimedAccess>& list = is_fetch ? open.fetching[fetches_] : open.sending;
+    const Count bytes = is_fetch ? access.target.bytes() : access.taken.bytes();
+    for (const AddressRange& range : ranges_of(access.target, bytes)) {
+      list.push_back(begun);
+      list.back().range = range;
+    }
+  }
+
+  void on_return(const Call& call, int code) override {
+    if (!keeps_order || call.is_nested() || call.traits().is_query) {
+      return;
+    }
+    const std::scoped_lock lock(clock_mutex);
+    if (const auto fetch = std::exchange(latest_fetch_, {}); fetch && code == MPI_SUCCESS) {
+      if (fetch->is_atomic) {
+        Handovers::of(*fetch->window, fetch->rank).accumulates.acquire();
       }
+      if (const Request* request = request_made_by(call)) {
+        requests_[request] = *fetch;
+      }
+    }
+    if (const Ref<Window> freed{std::exchange(freed_, nullptr), false};
+        freed && code == MPI_SUCCESS) {
+      forget(*freed);
+    }
+  }
+
+  void on_conclude(Request& request) override {
+    const std::scoped_lock lock(clock_mutex);
+    const auto entry = requests_.extract(&request);
+    if (entry && states_.contains(entry.mapped().window)) {
+      const Fetch& fetch = entry.mapped();
+      if (auto ended = states_[fetch.window].open[fetch.rank].fetching.extract(fetch.number)) {
+        complete(*fetch.window, fetch.rank, ended.mapped());
+      }
+    }
+  }
+
+  void on_abandon(Request& request) override { requests_.erase(&request); }
+
+  void on_accesses_complete(Window& window, int rank, bool is_local) override {
+    const std::scoped_lock lock(clock_mutex);
+    auto& all = states_[&window].open;
+    const auto [first, last] =
+        rank == Window::all_ranks ? std::pair(all.begin(), all.end()) : all.equal_range(rank);
+    for (auto& [target, open] : std::ranges::subrange(first, last)) {
+      std::vector<TimedAccess> ended =
+          is_local ? std::vector<TimedAccess>() : std::exchange(open.sending, {});
+      for (const auto& [number, accesses] : std::exchange(open.fetching, {})) {
+        ended.insert(ended.end(), accesses.begin(), accesses.end());
+      }
+      complete(window, target, ended);
+    }
+  }
+
+  void on_lock(Window& window, int rank) override {
+    const std::scoped_lock lock(clock_mutex);
+    states_[&window].follows_fence = false;
+    Handovers::of(window, rank).exclusive_unlocks.acquire();
+    if (window.members[rank].hold == SharedLock::Hold::exclusive) {
+      Handovers::of(window, rank).shared_unlocks.acquire();
+    }
+  }
+
+  void on_unlock(Window& window, int rank) override {
+    const std::scoped_lock lock(clock_mutex);
+    Handovers& handovers = Handovers::of(window, rank);
+    const bool is_shared = window.members[rank].hold == SharedLock::Hold::shared;
+    (is_shared ? handovers.shared_unlocks : handovers.exclusive_unlocks).release();
+  }
+
+  /// Ranks that share memory may signal each other in it, unseen, between two of these.
+  void on_window_sync(Window& window) override {
+    if (window.flavor == MPI_WIN_FLAVOR_SHARED) {
+      const std::scoped_lock lock(clock_mutex);
+      order_through_memory();
     }
   }
 
   void on_exposure_end(Window& window) override {
-    if (const auto fault = find_memory_fault(window)) {
-      report(FindingKind::window_memory, Severity::error, *fault);
-    }
+    check_memory(window, Severity::error);
+    const std::scoped_lock lock(clock_mutex);
     if (window.posted) {
-      HeldLog(window, window.comm->rank()).log.erase_if([](const OpenAccess& open) {
-        return open.epoch == EpochSort::start;
-      });
+      end_awaited_accesses(window);
     } else {
-      ++states_[&window].fences;
+      note_fence(states_[&window], static_cast<int>(Call::current().value(0)));
+    }
+  }
+
+  void order_through_memory() {
+    for (const Window* window : shared_) {
+      Handovers::of(*window, 0).accumulates.release();
+      Handovers::of(*window, 0).accumulates.acquire();
     }
   }
 
  private:
-  struct OriginBuffer {
+  struct Fetch {
+    Window* window;
     int rank;
-    Buffer buffer;
-    Ref<Datatype> type;
-    std::uint64_t checksum;
-    CallMark call;
+    std::uint64_t number;
+    bool is_atomic;
   };
 
-  struct WindowState {
-    std::uint32_t fences = 0;
-    std::vector<OriginBuffer> buffers;
-    std::set<int> locked_targets;
-  };
+  static void complete(const Window& window, int rank, std::vector<TimedAccess>& accesses) {
+    const Moment end = tick();
+    for (TimedAccess& access : accesses) {
+      access.end = end;
+    }
+    deliver(window, rank, accesses, window.members[rank].is_started);
+  }
 
-  void watch(const Window& window, int rank, const Buffer& buffer) {
-    std::vector<OriginBuffer>& buffers = states_[&window].buffers;
-    if (buffer.type != nullptr && buffers.size() < most_runs_compared) {
-      buffers.push_back({rank, buffer, buffer.type, checksum_of(buffer), CallMark::current()});
+  static void note_fence(WindowState& state, int assertions) {
+    if (state.locked_access && (assertions & MPI_MODE_NOPRECEDE) == 0) {
+      report(FindingKind::window_epoch, Severity::error,
+             sentence("called ", *state.locked_access, " under a lock, inside the epoch from ",
+                      *state.opening_fence, " to ", CallMark::current()),
+             "use either fences or locks; a fence that begins no epoch needs MPI_MODE_NOSUCCEED");
+    }
+    const bool may_open = (assertions & MPI_MODE_NOSUCCEED) == 0;
+    const bool opens = may_open && (!state.follows_fence || (assertions & MPI_MODE_NOPRECEDE) != 0);
+    state.opening_fence = opens ? std::optional(CallMark::current()) : std::nullopt;
+    state.follows_fence = may_open;
+    state.locked_access.reset();
+  }
+
+  void check_memory(const Window& window, Severity severity) {
+    if (window.flavor != MPI_WIN_FLAVOR_CREATE) {
+      return;
+    }
+    for (const auto& [start, region] : states_[&window].regions) {
+      const char* loss = region.storage.loss();
+      if (region.memory.range.bytes() > 0 && (loss != nullptr || !is_mapped(region.memory.range))) {
+        // Many programs free the memory just before the window. None means to lose a local one.
+        const bool is_dead_stack = loss != nullptr && !region.storage.is_on_heap();
+        report(FindingKind::window_memory, is_dead_stack ? Severity::error : severity,
+               sentence("called ", CallMark::current(), " on a window over ",
+                        loss != nullptr ? loss : "memory that is not allocated"));
+      }
     }
   }
 
-  void log_access(const Window& window, const WindowAccess& access, bool stays_open) {
-    WindowState& state = states_[&window];
-    const WindowMember& member = window.members[access.rank];
-    OpenAccess ours{{},
-                    CallMark::current(),
-                    access.op != nullptr ? access.target.type->sole_predefined()->handle() : 0,
-                    state.fences,
-                    member.is_started ? EpochSort::start : EpochSort::fence,
-                    access.taken.type != nullptr};
-    if (member.hold != SharedLock::Hold::none) {
-      ours.epoch = EpochSort::lock;
-      state.locked_targets.insert(access.rank);
+  void forget(const Window& window) {
+    for (const auto& [start, region] : states_[&window].regions) {
+      conceal(region.memory);
     }
-    const HeldLog held(window, access.rank);
-    AccessLog& log = held.log;
-    log.erase_if([&](const OpenAccess& open) {
-      return open.epoch == EpochSort::fence && open.fences_before != state.fences;
-    });
-    const std::span earlier = log.used();
-    for (const AddressRange& range : ranges_of(access.target)) {
-      ours.range = range;
-      const auto other = std::ranges::find_if(
-          earlier, [&](const OpenAccess& open) { return ours.conflicts_with(open); });
-      if (other != earlier.end()) {
-        // Whether two origins' locks overlap is a matter of timing, and may be meant not to matter.
-        const bool is_by_chance =
-            ours.epoch == EpochSort::lock && other->call.process != job.process;
-        report(
-            FindingKind::window_conflict, is_by_chance ? Severity::warning : Severity::error,
-            sentence("called ", ours.call, " on byte ", std::max(range.start, other->range.start),
-                     " of ", named_rank(window.comm->process_of(access.rank)), ", which the ",
-                     other->call, " of ", named_rank(other->call.process),
-                     other->is_write ? " writes" : " reads", " in the same epoch"),
-            "put a fence, flush or unlock between the two, or use accumulates");
-        return;
-      }
-      if (stays_open && log.count < log.entries.size()) {
-        log.entries[log.count++] = ours;
-      }
-    }
+    forget_window(window.comm->context());
+    states_.erase(&window);
+    std::erase(shared_, &window);
   }
 
   std::unordered_map<const Window*, WindowState> states_;
-  /// Its buffer is filled only when the call returns.
-  static inline thread_local std::tuple<const Window*, int, Buffer> latest_fetch_;
+  std::vector<const Window*> shared_;
+  std::unordered_map<const Request*, Fetch> requests_;
+  std::uint64_t fetches_ = 0;
+  // These belong to the current call.
+  static inline thread_local std::optional<Fetch> latest_fetch_;
+  static inline thread_local Window* freed_ = nullptr;
 };
+
+WindowChecker* window_checker = nullptr;
 
 }  // namespace
 
+void order_through_shared_windows() {
+  if (window_checker != nullptr) {
+    window_checker->order_through_memory();
+  }
+}
+
 Observer& make_window_checker() {
-  return *new WindowChecker;
+  return *(window_checker = new WindowChecker);
 }
 
 }  // namespace minimpi

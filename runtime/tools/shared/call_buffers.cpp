@@ -1,5 +1,7 @@
 #include "tools/shared/call_buffers.hpp"
 
+#include <algorithm>
+
 #include "objects/comm.hpp"
 #include "objects/topology.hpp"
 
@@ -24,13 +26,29 @@ bool is_used_in_collective(const Call& call, const BufferUse& use, const Comm& c
   return root >= 0 || (root == MPI_ROOT && use.access == BufferUse::Access::from_root);
 }
 
-bool has_partner(const Call& call, const BufferUse& use) {
+bool is_used_alone(const Call& call, const BufferUse& use) {
+  for (const auto [parameter, value] : call.arguments()) {
+    if (parameter->kind == Kind::op && as_handle<MPI_Op>(value) == MPI_NO_OP &&
+        use.access == BufferUse::Access::read) {
+      return false;
+    }
+  }
   for (int position = 0; use.partners >> position != 0; ++position) {
     if ((use.partners >> position & 1) != 0 && call.value(position) != MPI_PROC_NULL) {
       return true;
     }
   }
   return use.partners == 0;
+}
+
+/// Null unless the pieces are for neighbours.
+const std::vector<int>* neighbours_for(const BufferUse& use, const Comm* comm) {
+  if (comm == nullptr || !comm->topology) {
+    return nullptr;
+  }
+  return use.amount == Amount::sources        ? &comm->topology->sources
+         : use.amount == Amount::destinations ? &comm->topology->destinations
+                                              : nullptr;
 }
 
 Count count_pieces(const Call& call, const BufferUse& use, const Comm* comm) {
@@ -40,9 +58,8 @@ Count count_pieces(const Call& call, const BufferUse& use, const Comm* comm) {
     case Amount::members:
       return comm->size();
     case Amount::sources:
-      return comm->topology ? std::ssize(comm->topology->sources) : 0;
     case Amount::destinations:
-      return comm->topology ? std::ssize(comm->topology->destinations) : 0;
+      return comm->topology ? std::ssize(*neighbours_for(use, comm)) : 0;
     case Amount::partitions:
       return call.value(use.partitions);
     case Amount::count:
@@ -78,7 +95,9 @@ std::vector<Buffer> list_pieces(const Call& call, const BufferUse& use, const Co
   if (use.amount == Amount::own) {
     return {piece_at(call, use, comm->rank())};
   }
-  if (use.count == no_position || !call.argument(use.count).parameter->is_array) {
+  const std::vector<int>* neighbours = neighbours_for(use, comm);
+  if (neighbours == nullptr &&
+      (use.count == no_position || !call.argument(use.count).parameter->is_array)) {
     const Buffer first = piece_at(call, use, 0);
     return {first.items(0, checked_product(first.count, how_many))};
   }
@@ -93,6 +112,9 @@ std::vector<Buffer> list_pieces(const Call& call, const BufferUse& use, const Co
     piece.base =
         displaced(piece.base, checked_product(place, counts_bytes ? 1 : piece.type->extent()));
     items_before = checked_sum(items_before, piece.count);
+    if (neighbours != nullptr && (*neighbours)[index] == MPI_PROC_NULL) {
+      piece.count = 0;
+    }
   }
   return pieces;
 }
@@ -104,20 +126,84 @@ UsedBuffer find_buffer(const Call& call, const BufferUse& use) {
   const Comm* comm = traits.is_collective ? find<Comm>(call.value(traits.comm)) : nullptr;
   const bool is_used = traits.is_collective
                            ? comm != nullptr && is_used_in_collective(call, use, *comm)
-                           : has_partner(call, use);
-  if (!is_used || call.argument(use.address).is_in_place()) {
+                           : is_used_alone(call, use);
+  if (!is_used || use.datatype == no_position || call.argument(use.address).is_in_place()) {
     return {};
   }
   BufferUse::Access access = use.access;
   if (access == BufferUse::Access::from_root) {
     access = is_root(call, *comm) ? BufferUse::Access::read : BufferUse::Access::written;
   }
+  BufferUse shape = use;
+  if (const BufferUse& input = traits.buffers()[0]; call.argument(input.address).is_in_place()) {
+    access = BufferUse::Access::updated;
+    if (input.amount == Amount::members) {  // A reduce-scatter then has its whole operand here.
+      shape = input;
+      shape.address = use.address;
+    }
+  }
   try {
     return {access != BufferUse::Access::written, access != BufferUse::Access::read,
-            list_pieces(call, use, comm)};
+            list_pieces(call, shape, comm)};
   } catch (const Error&) {
     return {};
   }
+}
+
+Request* request_made_by(const Call& call) {
+  for (const auto [parameter, value] : call.arguments()) {
+    if (parameter->kind == Kind::request && parameter->direction == Parameter::Direction::result) {
+      return find<Request>(*as_handle<const MPI_Request*>(value));
+    }
+  }
+  return nullptr;
+}
+
+AddressRanges ranges_of(const Buffer& data, Count bytes) {
+  AddressRanges ranges;
+  if (bytes > 0) {
+    data.for_each_run(0, bytes, [&](const std::byte* address, Count length) {
+      ranges.push_back({handle_number(address), handle_number(address) + length});
+    });
+  }
+  std::ranges::sort(ranges);
+  return ranges;
+}
+
+AddressRanges ranges_of(std::span<const Buffer> pieces) {
+  AddressRanges ranges;
+  for (const Buffer& piece : pieces) {
+    std::ranges::copy(ranges_of(piece, piece.bytes()), std::back_inserter(ranges));
+  }
+  std::ranges::sort(ranges);
+  return ranges;
+}
+
+AddressRange hull_of(const Buffer& data) {
+  const std::uintptr_t first = handle_number(data.base) + data.type->true_lb();
+  if (data.bytes() == 0) {
+    return {first, first};
+  }
+  const std::uintptr_t last =
+      first + static_cast<std::uintptr_t>(data.count - 1) * data.type->extent();
+  return {std::min(first, last), std::max(first, last) + data.type->true_extent()};
+}
+
+const Datatype* repeated_type(const Datatype& type, bool may_be_resized) {
+  static constexpr std::array by_elements{MPI_COMBINER_DUP,           MPI_COMBINER_CONTIGUOUS,
+                                          MPI_COMBINER_VECTOR,        MPI_COMBINER_INDEXED,
+                                          MPI_COMBINER_INDEXED_BLOCK, MPI_COMBINER_SUBARRAY,
+                                          MPI_COMBINER_DARRAY};
+  const Datatype* inner = &type;
+  while (inner->as_predefined() == nullptr) {
+    const Recipe& recipe = inner->recipe();
+    if (std::ranges::count(by_elements, recipe.combiner) == 0 &&
+        (recipe.combiner != MPI_COMBINER_RESIZED || !may_be_resized)) {
+      return nullptr;
+    }
+    inner = recipe.types[0].get();
+  }
+  return inner->as_predefined();
 }
 
 }  // namespace minimpi

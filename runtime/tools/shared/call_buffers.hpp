@@ -5,6 +5,8 @@
 
 #include "base/call.hpp"
 #include "datatype/buffer.hpp"
+#include "message/request.hpp"
+#include "tools/shared/ranges.hpp"
 
 namespace minimpi {
 
@@ -16,6 +18,21 @@ struct UsedBuffer {
   std::vector<Buffer> pieces;
 };
 
+/// Nothing for the packed side of MPI_Pack and MPI_Unpack, of which a call uses only a part.
 UsedBuffer find_buffer(const Call& call, const BufferUse& use);
+
+/// For a call that has succeeded. Null if it makes none.
+Request* request_made_by(const Call& call);
+
+/// The memory of the first `bytes` of the data, or of all of it, in order of address.
+AddressRanges ranges_of(const Buffer& data, Count bytes);
+AddressRanges ranges_of(std::span<const Buffer> pieces);
+
+/// From the lowest byte of the data to the highest, gaps included.
+AddressRange hull_of(const Buffer& data);
+
+/// The type that `type` repeats in steps of whole elements, or null. Other types have displacements
+/// in bytes, which may lead from one variable to another.
+const Datatype* repeated_type(const Datatype& type, bool may_be_resized);
 
 }  // namespace minimpi

@@ -6,8 +6,8 @@
 
 namespace minimpi {
 
-/// The checker's log of open accesses to one rank of a window.
-constexpr Count access_log_bytes = 64 << 10;
+/// Room for the clocks that the checker passes on with the locks of one rank of a window.
+constexpr Count window_clock_bytes = 64 << 10;
 
 /// Call after join_job(). The tracer changes nothing, so that it times the usual paths.
 inline void set_policy() {
@@ -16,7 +16,10 @@ inline void set_policy() {
     // The checker compares the two ends of each message, so all data must travel in messages.
     policy.uses_boards = false;
     policy.repacks = false;
-    policy.window_note_bytes = access_log_bytes;
+    policy.window_note_bytes = window_clock_bytes;
+  }
+  if (settings.has_valgrind) {
+    policy.uses_boards = false;  // Only a message can tell which of its bytes are uninitialised.
   }
   if (settings.is_seeded) {
     // A seed decides whether each message is buffered, and must replay on any machine.

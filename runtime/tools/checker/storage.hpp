@@ -1,0 +1,40 @@
+// Whether the memory that a program names is really there: on the heap, on the stack, or at all.
+#pragma once
+
+#include <optional>
+
+#include "tools/checker/finding.hpp"
+#include "tools/shared/call_buffers.hpp"
+
+namespace minimpi {
+
+/// "32 bytes, but ...", if the pieces of the buffer at `base` leave their block of the heap, or
+/// reach memory that is not mapped.
+std::optional<Sentence> find_overrun(const void* base, std::span<const Buffer> pieces);
+
+bool is_mapped(AddressRange range);
+
+/// Reports a buffer that is too short. The job ends, unless the call is a receive, whose message
+/// may be short enough.
+void report_overrun(const Call& call, Position position, const Sentence& overrun);
+[[noreturn]] void end_with_overrun(const Sentence& summary);
+
+/// The variable or block that holds an address.
+class Storage {
+ public:
+  explicit Storage(std::uintptr_t address);
+
+  /// What it has become since, such as "memory that was freed". Null if it is still there.
+  [[nodiscard]] const char* loss() const;
+  [[nodiscard]] bool is_on_heap() const { return serial_ != 0; }
+
+ private:
+  std::uintptr_t address_;
+  /// 0 if it is not on the heap.
+  std::uint64_t serial_;
+};
+
+/// While one of these calls lasts, the heap's tree is spared the library's own objects.
+void count_calls_in_mpi(int change);
+
+}  // namespace minimpi
