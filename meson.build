@@ -10,6 +10,9 @@ project(
     'optimization=2',  # Level 3 is no faster, and gives each rank more code to load.
     'debug=false',
     'warning_level=2',
+    # Many files are compiled as one, as most of the time would go into the headers that they share.
+    'unity=on',
+    'unity_size=200',
     'libdir=lib',
     'pkgconfig.relocatable=true',
   ],
@@ -21,9 +24,18 @@ endif
 
 cpp = meson.get_compiler('cpp')
 if cpp.get_id() == 'clang'
-  # It warns of the insides of GCC 12's std::stable_sort.
-  add_project_arguments('-Wno-deprecated-declarations', language: 'cpp')
+  # It warns of the insides of GCC 12's std::stable_sort, and of GCC's attribute `optimize`.
+  add_project_arguments('-Wno-deprecated-declarations', '-Wno-unknown-attributes', language: 'cpp')
 endif
+
+# Precompiling the headers pays only where each file is compiled by itself.
+precompiles = get_option('unity') != 'on'
+if cpp.get_id() == 'gcc' and not precompiles
+  # It then spends less time on collecting its own garbage.
+  add_project_arguments('--param=ggc-min-heapsize=1048576', language: 'cpp')
+endif
+# For code that only converts arguments, or is seldom run. It compiles in two thirds of the time.
+lightly_optimised = get_option('optimization') in ['2', '3'] ? ['-O1'] : []
 
 fs = import('fs')
 python = find_program('python3')

@@ -1,5 +1,8 @@
 fc = meson.get_compiler('fortran')
 
+# Installed for module_cache.sh.in.
+module_sources = get_option('includedir') / 'minimpi/modules'
+
 real_kinds = []
 foreach kind : ['4', '8', '10', '16']
   if fc.compiles('real(@0@) x\nend'.format(kind), name: 'real(@0@)'.format(kind))
@@ -25,7 +28,7 @@ fortran_generated = custom_target(
     'mpi_f08_callbacks.f90',
   ),
   install: true,
-  install_dir: [get_option('includedir'), false, false, false, false],
+  install_dir: [get_option('includedir'), module_sources, false, false, module_sources],
 )
 
 # Meson cannot install the module files of an ordinary target.
@@ -51,6 +54,16 @@ libminimpi_commons = shared_module(
   install: true,
 )
 
+# Compiled apart, as Meson complains of Fortran in a target whose files are compiled as one.
+fortran_flush = custom_target(
+  input: 'library/flush.f90',
+  output: 'flush.o',
+  command: [fc.cmd_array(), '-O2', '-fPIC', '-c', '@INPUT@', '-o', '@OUTPUT@'],
+)
+libgfortran = declare_dependency(
+  link_args: run_command(fc.cmd_array(), '-print-file-name=libgfortran.so', check: true).stdout().strip(),
+)
+
 # This library is a layer; see minimpi/layer.h.
 # ISO_Fortran_binding.h belongs to the Fortran compiler, so another C++ compiler must be shown it.
 libmpifort_abi = shared_library(
@@ -59,6 +72,7 @@ libmpifort_abi = shared_library(
   fortran_generated[3],
   fortran_modules[0],
   checked_module[0],
+  fortran_flush,
   'library/arguments.cpp',
   'library/attributes.cpp',
   'library/callbacks.cpp',
@@ -66,22 +80,20 @@ libmpifort_abi = shared_library(
   'library/commons.cpp',
   'library/copy.cpp',
   'library/extras.cpp',
-  'library/flush.f90',
   'library/own_commons.cpp',
   'library/sections.cpp',
   'library/strings.cpp',
   cpp_args: [
+    lightly_optimised,
     '-fno-omit-frame-pointer',
     '-fno-plt',
     '-fvisibility=hidden',
     '-idirafter' + run_command(fc.cmd_array(), '-print-file-name=include', check: true).stdout().strip(),
   ],
-  dependencies: mpi_dep,
-  override_options: 'unity=off',
+  dependencies: [mpi_dep, libgfortran],
   link_args: '-Wl,-z,nodelete',  # The C library keeps pointers to its callbacks.
   soversion: '1',
   install: true,
-  link_args: '-Wl,-z,nodelete',
   link_depends: libminimpi_commons,
   build_rpath: '$ORIGIN',
   install_rpath: '$ORIGIN',
@@ -91,4 +103,12 @@ mpifort_dep = declare_dependency(
   sources: [fortran_generated[0], fortran_modules[1], fortran_modules[2], fortran_modules[3]],
   link_with: [libmpifort_abi, libmpi_abi],
   include_directories: '.',
+)
+
+configure_file(
+  input: 'module_cache.sh.in',
+  output: 'minimpi-modules',
+  configuration: {'RELEASE': fc.version().split('.')[0]},
+  install_dir: get_option('libexecdir'),
+  install_mode: 'rwxr-xr-x',
 )

@@ -7,8 +7,8 @@ endforeach
 launcher_library = static_library(
   'launcher',
   launcher_sources,
-  cpp_args: '-DMINIMPI_VERSION="@0@"'.format(meson.project_version()),
-  cpp_pch: '../runtime/base/precompiled/libraries.hpp',
+  cpp_args: [lightly_optimised, '-DMINIMPI_VERSION="@0@"'.format(meson.project_version())],
+  cpp_pch: precompiles ? '../runtime/base/precompiled/libraries.hpp' : [],
   dependencies: [segment_dep, dependency('nlohmann_json', include_type: 'system')],
 )
 program_options = dependency(
@@ -28,6 +28,7 @@ locator = executable(
   'report/locate.cpp',
   'report/sources.cpp',
   include_directories: runtime_includes,
+  cpp_args: lightly_optimised,
   dependencies: [boost_headers, dependency('libdw', include_type: 'system')],
   install: true,
   install_dir: get_option('libexecdir'),
@@ -46,30 +47,34 @@ heap_watcher = shared_module(
   install_dir: get_option('libexecdir'),
 )
 
-configure_file(
-  input: 'run/gdb_commands.py',
-  output: 'minimpi-gdb.py',
-  copy: true,
+gdb_commands = fs.copyfile(
+  'run/gdb_commands.py',
+  'minimpi-gdb.py',
+  install: true,
   install_dir: get_option('libexecdir'),
 )
 
-# Loading the C++ libraries would take longer than all else that mpiexec does for a small job.
-static_cpp = get_option('b_sanitize') == 'none' ? ['-static-libstdc++', '-static-libgcc'] : []
+# Loading the C++ library would take longer than all else that mpiexec does for a small job. Its
+# unused parts are dropped, as they would ask for the newest glibc.
+static_cpp = get_option('b_sanitize') == 'none' ? ['-static-libstdc++', '-Wl,--gc-sections'] : []
 mpiexec = executable(
   'mpiexec',
   'main.cpp',
   cpp_args: [
+    lightly_optimised,
     '-DMINIMPI_LOCATOR="@0@"'.format(relative_paths['libexec from bin'] / 'minimpi-locate'),
     '-DMINIMPI_STAND_INS="@0@"'.format(relative_paths['lib from bin'] / 'minimpi'),
   ],
   dependencies: launcher_dep,
   link_args: cpp.get_supported_link_arguments(static_cpp),
-  link_depends: [heap_watcher, locator, redirector],
+  link_depends: [gdb_commands, heap_watcher, locator, redirector],
   install: true,
 )
 meson.override_find_program('mpiexec', mpiexec)
-install_man('mpiexec.1')
-install_symlink('mpirun.1', pointing_to: 'mpiexec.1', install_dir: get_option('mandir') / 'man1')
+install_man('mpicc.1', 'mpiexec.1')
+foreach alias, name : {'mpirun': 'mpiexec', 'mpicxx': 'mpicc', 'mpifort': 'mpicc'}
+  install_symlink(alias + '.1', pointing_to: name + '.1', install_dir: get_option('mandir') / 'man1')
+endforeach
 aliases = {'mpirun': 'mpiexec', 'mpic++': 'mpicxx'}
 
 wrappers = {'mpicc': ['c', 'CC', 'mpi_abi', []], 'mpicxx': ['cpp', 'CXX', 'mpi_abi', []]}
@@ -98,6 +103,7 @@ foreach name, wrapper : wrappers
       'LIBRARIES': wrapper[2],
       'FLAGS': ' '.join(wrapper[3]),
       'INCLUDE_FROM_BIN': relative_paths['include from bin'],
+      'LIBEXEC_FROM_BIN': relative_paths['libexec from bin'],
       'LIB_FROM_BIN': relative_paths['lib from bin'],
       'WRAPPED': ' '.join(wrapped_functions),
       'VERSION': meson.project_version(),

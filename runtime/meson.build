@@ -35,7 +35,7 @@ runtime_library = static_library(
   'runtime',
   runtime_sources,
   cpp_args: [narrow_loads, '-DMINIMPI_VERSION="@0@"'.format(meson.project_version())],
-  cpp_pch: 'base/precompiled/libraries.hpp',
+  cpp_pch: precompiles ? 'base/precompiled/libraries.hpp' : [],
   link_with: runtime_libraries,
   dependencies: segment_dep,
   gnu_symbol_visibility: 'hidden',
@@ -53,7 +53,8 @@ libmpi_abi = shared_library(
   dependencies: runtime_dep,
   gnu_symbol_visibility: 'hidden',
   # Its signal and exit handlers outlast a dlclose, so its code must too.
-  link_args: ['-Wl,--version-script=' + exports_path, '-Wl,-z,nodelete'],
+  # The static libgcc has the conversions of half precision, which a shared one before GCC 12 lacks.
+  link_args: ['-Wl,--version-script=' + exports_path, '-Wl,-z,nodelete', '-lgcc'],
   link_depends: exports,
   soversion: '1',
   install: true,

@@ -77,6 +77,7 @@ foreach folder : [
   'limits',
   'message',
   'objects',
+  'packages',
   'reduce',
   'reports',
   'rma',
@@ -115,7 +116,7 @@ kinds = [
   ['unit', unit_tests, [main_dep, runtime_dep, doctest_dep], ['optimization=0']],
   ['ranks', rank_tests, [ranks_dep, doctest_dep], ['optimization=0']],
   ['jobs', job_tests, [main_dep, mpi_dep, doctest_dep], ['optimization=0']],
-  ['programs', program_tests, [mpi_dep], ['optimization=0', 'debug=true']],
+  ['programs', program_tests, [mpi_dep], ['optimization=0', 'debug=true', 'unity=off']],
 ]
 scenario_programs = []
 foreach kind : kinds

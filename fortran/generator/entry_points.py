@@ -8,7 +8,7 @@ from collections import defaultdict
 from constants import HANDLE_TYPES
 from procedures import Interface, Procedure, is_buffer, is_callback, is_text, procedures_of
 from procedures import checked_procedures
-from table import Direction, Parameter, Until
+from table import Direction, Parameter, Until, effort
 
 # C++ for the kinds whose direction does not matter; {0} is the parameter's name.
 CONVERTERS = {
@@ -223,9 +223,9 @@ def definitions(procedures: list[Procedure]) -> list[str]:
         key = (procedure.function.c_name, body.signature(), "\n  ".join(body.statements()))
         symbols[key].add(procedure.symbol)
     lines = []
-    for (_, signature, statements), names in symbols.items():
+    for (c_name, signature, statements), names in symbols.items():
         first, *others = sorted("p" + name for name in names)
-        lines.append(f"{signature.replace('@', first)} {{\n  {statements}\n}}")
+        lines.append(f"{effort(c_name)}{signature.replace('@', first)} {{\n  {statements}\n}}")
         for name in [*others, *sorted(names)]:
             weak = "gnu::weak, " * (name in names)
             lines.append(f'[[{weak}gnu::alias("{first}")]] decltype({first}) {name};')

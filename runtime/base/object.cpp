@@ -5,14 +5,14 @@
 namespace minimpi {
 namespace {
 
-struct KindFacts {
+struct ObjectKindFacts {
   const char* noun;
   int error_class;
   const void* null_handle;
   const char* null_name;
 };
 
-KindFacts facts_of(Kind kind) {
+ObjectKindFacts facts_of(Kind kind) {
   switch (kind) {
     case Kind::comm:
       return {"communicator", MPI_ERR_COMM, MPI_COMM_NULL, "MPI_COMM_NULL"};
@@ -84,7 +84,7 @@ const char* null_name_of(Kind kind) {
 }
 
 void fail_bad_handle(std::uintptr_t handle, Kind kind) {
-  const KindFacts facts = facts_of(kind);
+  const ObjectKindFacts facts = facts_of(kind);
   if (handle == null_handle_of(kind)) {
     fail(facts.error_class, "the ", facts.noun, " is ", facts.null_name, ", which names nothing");
   }

@@ -5,10 +5,9 @@ import argparse
 from functools import cache
 from pathlib import Path
 
-from table import Chapter, Direction, Function, Mode, Parameter, all_functions, read_table
+from table import HOT_CHAPTERS, Chapter, Direction, Function, Mode, Parameter
+from table import all_functions, read_table
 
-# The others are compiled for size, which leaves each rank less code to map.
-HOT_CHAPTERS = {"messages", "requests", "collectives", "windows", "operations"}
 NOTICE = "/* Made from the table in runtime/bindings. Do not edit. */\n"
 UNTYPED_POINTERS = ("void*", "const void*")
 
@@ -128,6 +127,7 @@ def entry_point(function: Function, chapter: Chapter) -> str:
                 "  });",
             ]
         )
+    # Cold code is compiled for size, which leaves each rank less to map.
     cold = "" if chapter.name in HOT_CHAPTERS or function.returns else "[[gnu::cold]] "
     return (
         f"{cold}{prototype(function, 'P')} {{\n{body}\n}}\n"

@@ -69,6 +69,8 @@ from pathlib import Path
 
 from kinds import USUAL_KINDS, Kind, kind_named
 
+# Those whose calls programs make in their inner loops.
+HOT_CHAPTERS = {"messages", "requests", "collectives", "windows", "operations"}
 TABLE = Path(__file__).parent / "table"
 PARAMETER = re.compile(
     r"(?P<opens>\[)?(?P<mark>[>*&])?(?P<name>\w+)(:(?P<kind>\w+))?"
@@ -322,3 +324,14 @@ def read_table() -> list[Chapter]:
 
 def all_functions() -> list[Function]:
     return [function for chapter in read_table() for function in chapter.functions]
+
+
+@cache
+def hot_names() -> set[str]:
+    hot = [f for chapter in read_table() if chapter.name in HOT_CHAPTERS for f in chapter.functions]
+    return {function.c_name for function in hot if function.mode is not Mode.PERSISTENT}
+
+
+def effort(c_name: str) -> str:
+    """For a layer's entry point. Optimising those that are seldom called only slows the build."""
+    return "" if c_name in hot_names() else '[[gnu::optimize("O0")]] '

@@ -36,7 +36,7 @@ std::vector<std::string> split_at(char separator, const std::string& list) {
 }
 
 /// `directories` is a list with colons between.
-std::string find_in(const std::string& directories, const std::string& command) {
+std::string find_in_path(const std::string& directories, const std::string& command) {
   for (const auto& directory : split_at(':', directories)) {
     const std::filesystem::path path = std::filesystem::path(directory) / command;
     if (access(path.c_str(), X_OK) == 0) {
@@ -99,7 +99,7 @@ Program describe_program(const char* command, char** arguments, int count, MPI_I
     check_local_host(*host);
   }
   if (const std::string* path = hints.find("path")) {
-    program.words[0] = find_in(*path, program.words[0]);
+    program.words[0] = find_in_path(*path, program.words[0]);
   }
   if (const std::string* directory = hints.find("wdir")) {
     program.directory = *directory;

@@ -23,23 +23,23 @@ constexpr std::size_t most_chains = 50'000;
 /// The tree is planted anew when it has this many nodes, as with local arrays of ever new sizes.
 constexpr std::size_t most_nodes = 500'000;
 
-using Slot = const std::uintptr_t*;
+using StackSlot = const std::uintptr_t*;
 
 /// The program's frames may be poisoned by a sanitizer.
-[[gnu::no_sanitize("address", "thread")]] std::uintptr_t read(Slot slot) {
+[[gnu::no_sanitize("address", "thread")]] std::uintptr_t read_slot(StackSlot slot) {
   return *slot;
 }
 
 /// Where a frame keeps its return address. x86-64 has it at the top. AArch64 has it near the
 /// bottom, with a signature in its highest bits.
-Slot find_slot(Slot bottom, Slot top, std::uintptr_t address) {
+StackSlot find_slot(StackSlot bottom, StackSlot top, std::uintptr_t address) {
   constexpr std::uintptr_t address_bits = (std::uintptr_t{1} << 48) - 1;
 #ifdef __x86_64__
   bottom = top - 1;
 #endif
   constexpr std::ptrdiff_t most_searched = 512;
-  for (Slot slot = bottom; slot < top && slot - bottom < most_searched; ++slot) {
-    if ((read(slot) & address_bits) == address) {
+  for (StackSlot slot = bottom; slot < top && slot - bottom < most_searched; ++slot) {
+    if ((read_slot(slot) & address_bits) == address) {
       return slot;
     }
   }
@@ -54,12 +54,12 @@ constexpr int frame_pointer_register = 29;
 
 /// Where an inner function has saved its caller's frame pointer: among the few registers just below
 /// its return address.
-Slot find_saved(const std::vector<Slot>& return_slots, std::uintptr_t frame_pointer) {
+StackSlot find_saved(const std::vector<StackSlot>& return_slots, std::uintptr_t frame_pointer) {
   constexpr int most_saved = 6;
   for (auto inner = return_slots.rbegin(); inner != return_slots.rend() && *inner != nullptr;
        ++inner) {
-    for (Slot slot = *inner - 1; slot >= *inner - most_saved; --slot) {
-      if (read(slot) == frame_pointer) {
+    for (StackSlot slot = *inner - 1; slot >= *inner - most_saved; --slot) {
+      if (read_slot(slot) == frame_pointer) {
         return slot;
       }
     }
@@ -71,13 +71,13 @@ struct Unwound {
   /// The library's own frames lie below this.
   const void* first_frame;
   std::uintptr_t first_address;
-  Slot inner_top = nullptr;
+  StackSlot inner_top = nullptr;
   std::uintptr_t frame_pointer = 0;
   std::vector<std::uintptr_t> addresses{};
   /// Where each of those lies.
-  std::vector<Slot> return_slots{};
+  std::vector<StackSlot> return_slots{};
   /// What to read in order to recognise this stack. Null where a slot was not found.
-  std::vector<Slot> slots{};
+  std::vector<StackSlot> slots{};
   bool reaches_python = false;
 };
 
@@ -85,8 +85,8 @@ _Unwind_Reason_Code note_frame(_Unwind_Context* frame, void* state) {
   auto& stack = *static_cast<Unwound*>(state);
   const std::uintptr_t address = _Unwind_GetIP(frame);
   // This is the top of the frame that returns to `address`.
-  const auto* top = as_handle<Slot>(_Unwind_GetCFA(frame));
-  const Slot bottom = std::exchange(stack.inner_top, top);
+  const auto* top = as_handle<StackSlot>(_Unwind_GetCFA(frame));
+  const StackSlot bottom = std::exchange(stack.inner_top, top);
   const std::uintptr_t frame_pointer =
       std::exchange(stack.frame_pointer, _Unwind_GetGR(frame, frame_pointer_register));
   if (stack.addresses.empty() && (address != stack.first_address || top < stack.first_frame)) {
@@ -96,7 +96,7 @@ _Unwind_Reason_Code note_frame(_Unwind_Context* frame, void* state) {
     return _URC_END_OF_STACK;
   }
   if (stack.addresses.empty()) {
-    stack.return_slots.push_back(static_cast<Slot>(stack.first_frame) + 1);
+    stack.return_slots.push_back(static_cast<StackSlot>(stack.first_frame) + 1);
   } else {
     // A frame whose size varies has a frame pointer. Without a look at that, an old return address
     // in an untouched local array could pass for the true one.
@@ -160,7 +160,7 @@ class Stacks {
   using Edge = std::pair<std::uintptr_t, std::uintptr_t>;
 
   struct Node {
-    Slot next = nullptr;
+    StackSlot next = nullptr;
     Leaf leaf;
   };
 
@@ -170,15 +170,15 @@ class Stacks {
   static bool is_occasional(const Call& call) { return call.times_asked_for_callers > 0; }
 
   static Edge edge_from(const Tree::value_type& node) {
-    return {handle_number(&node), read(node.second.next)};
+    return {handle_number(&node), read_slot(node.second.next)};
   }
 
-  void plant(const Edge& root, const std::vector<Slot>& slots, const Leaf& leaf) {
+  void plant(const Edge& root, const std::vector<StackSlot>& slots, const Leaf& leaf) {
     if (tree_.size() > most_nodes) {
       tree_.clear();
     }
     auto node = tree_.try_emplace(root).first;
-    for (const Slot slot : slots) {
+    for (const StackSlot slot : slots) {
       node->second.next = slot;
       node = tree_.try_emplace(edge_from(*node)).first;
     }

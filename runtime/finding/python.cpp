@@ -16,7 +16,7 @@
 namespace minimpi {
 namespace {
 
-constexpr std::size_t most_frames = 32;
+constexpr std::size_t most_python_frames = 32;
 constexpr std::size_t longest_text = 400;
 
 struct PyObject;
@@ -140,8 +140,9 @@ ChainNumber add_current_frames(ChainNumber inner) {
   static std::mutex mutex;  // Some builds of Python have no lock of their own.
 
   std::pair<ChainNumber, Frames> key{inner, {}};
-  key.second.reserve(most_frames);
-  for (Owned frame = share(python().current_frame()); frame && key.second.size() < most_frames;
+  key.second.reserve(most_python_frames);
+  for (Owned frame = share(python().current_frame());
+       frame && key.second.size() < most_python_frames;
        frame = own(python().caller_of(frame.get()))) {
     // The frame keeps its code alive.
     key.second.emplace_back(own(python().code_of(frame.get())).get(),
@@ -185,7 +186,7 @@ PyObject* on_exit(PyObject* /*self*/, PyObject* /*arguments*/) {
                                       static_cast<int>(python().number_of(line.get()))));
     }
     std::ranges::reverse(frames);
-    frames.resize(std::min(frames.size(), most_frames));
+    frames.resize(std::min(frames.size(), most_python_frames));
     uncaught = new Uncaught(std::move(found));
   }
   return python().build("");

@@ -40,7 +40,7 @@ struct StackText {
   bool is_past_handler = false;
 };
 
-_Unwind_Reason_Code note_frame(_Unwind_Context* frame, void* state) {
+_Unwind_Reason_Code note_crash_frame(_Unwind_Context* frame, void* state) {
   auto& stack = *static_cast<StackText*>(state);
   int was_interrupted = 0;
   // The launcher expects return addresses, which lie just after their instruction.
@@ -70,7 +70,7 @@ void report_crash(int number) {
   }
   StackText stack;
   if (number != 0) {
-    _Unwind_Backtrace(note_frame, &stack);
+    _Unwind_Backtrace(note_crash_frame, &stack);
   }
   run_errand(Errand::Kind::crash, number, {stack.letters.data(), stack.end});
   if (number != 0 && ftrylockfile(stdout) == 0) {

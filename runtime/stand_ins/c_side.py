@@ -2,7 +2,7 @@
 function of the same name in the standard ABI."""
 
 from abi import HANDLES, Abi, class_name
-from table import Direction, Function, Parameter, all_functions
+from table import Direction, Function, Parameter, all_functions, effort
 from values import exported, objects
 
 # The others are compiled for size.
@@ -166,9 +166,10 @@ class Body:
 
     def definition(self) -> list[str]:
         returns = self.function.returns.c_type if self.function.returns else "int"
-        heat = "flatten" if self.function.name in HOT else "cold"
+        is_hot = self.function.name in HOT
+        heat = "[[gnu::flatten]] " if is_hot else "[[gnu::cold]] " + effort(self.function.c_name)
         *twin, own_name = define(
-            f"[[gnu::{heat}]] {returns} @({', '.join(map(self.declaration, self.parameters))})",
+            f"{heat}{returns} @({', '.join(map(self.declaration, self.parameters))})",
             " ".join(self.statements()),
             self.function.c_name,
         )

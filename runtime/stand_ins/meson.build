@@ -21,12 +21,10 @@ endif
 
 # They are layers; see minimpi/layer.h.
 layer_args = ['-fno-omit-frame-pointer', '-fno-plt']
-# Fortran's entry points compile in two thirds of the time at this level.
-quick_args = get_option('optimization') in ['2', '3'] ? ['-O1'] : []
 layer = {
   'link_args': ['-Wl,-z,nodelete', '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map'],
   'link_depends': ['exports.map', libmpi_abi],
-  'override_options': ['unity=off', 'b_lto=false'],
+  'override_options': ['b_lto=false'],
   'build_rpath': '$ORIGIN',
   'install_rpath': '$ORIGIN',
   'install': true,
@@ -70,7 +68,7 @@ foreach abi : ['mpich', 'openmpi']
       [layer_args, '-fvisibility=hidden', '-fno-exceptions', '-fasynchronous-unwind-tables'],
       '-DMINIMPI_VALUES="@0@"'.format(outputs[0]),
     ],
-    kwargs: layer,
+    kwargs: layer + {'install_rpath': '$ORIGIN/..'},  # For a program that runs with no launcher.
   )
   stand_ins += c_library
 
@@ -84,10 +82,11 @@ foreach abi : ['mpich', 'openmpi']
     )
     stand_ins += shared_library(
       'minimpi_@0@_fortran'.format(abi),
-      [made[3], made[4], prototypes, '../../fortran/library/flush.f90'],
+      [made[3], made[4], prototypes, fortran_flush],
       include_directories: [public_includes, '../../fortran'],
-      cpp_args: [layer_args, quick_args, '-fvisibility=hidden'],
+      cpp_args: [layer_args, lightly_optimised, '-fvisibility=hidden'],
       link_with: c_library,
+      dependencies: libgfortran,
       kwargs: layer,
     )
   endif

@@ -11,7 +11,7 @@ CROSS_BUILD = BUILD / "tests/aarch64/build"
 EMULATOR = ["qemu-aarch64", "-cpu", "max,pauth-impdef=on", "-L", "/usr/aarch64-linux-gnu"]
 # The launcher's libraries for stand-ins and for the heap are this machine's code.
 EMULATOR += ["-U", "LD_AUDIT", "-U", "LD_PRELOAD"]
-QUICK = ["--buildtype=plain", "--unity=on", "-Dunity_size=50", "-Db_pch=false", "-Dwerror=true"]
+QUICK = ["--buildtype=plain", "-Dwerror=true"]
 
 
 @unittest.skipUnless(platform.machine() == "x86_64", "emulates AArch64 on x86-64")

@@ -14,6 +14,14 @@ COMPILERS = {
 }
 
 
+def extra(name, file):
+    """The prefix of something else that .ci/install-peers installs. It must have that file."""
+    prefix = Path(os.environ.get("MINIMPI_PEERS", "")) / name
+    if "MINIMPI_PEERS" not in os.environ or not (prefix / file).exists():
+        raise unittest.SkipTest(f"needs {name} in MINIMPI_PEERS")
+    return prefix
+
+
 class WithPeer(Scenario):
     """A subclass names the peer."""
 

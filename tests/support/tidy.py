@@ -17,12 +17,20 @@ SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(sys.argv[1]).resolve()
 
 
+def compiled():
+    """Each source with its command. One that the build made may stand for many that it includes."""
+    for entry in json.loads((BUILD / "compile_commands.json").read_text()):
+        source = (BUILD / entry["file"]).resolve()
+        is_many = re.search(r"-unity\d+$", source.stem)
+        for name in re.findall(r"#include<(.*)>", source.read_text()) if is_many else [source]:
+            yield (BUILD / name).resolve(), entry["command"]
+
+
 def groups():
     """Sources that can be compiled together, with their flags."""
     found = defaultdict(lambda: ([], {}))
     seen = set()
-    for entry in json.loads((BUILD / "compile_commands.json").read_text()):
-        source = (BUILD / entry["file"]).resolve()
+    for source, command in compiled():
         if source.suffix != ".cpp" or BUILD in source.parents or source in seen:
             continue
         seen.add(source)
@@ -31,7 +39,7 @@ def groups():
             name /= source.stem
         sources, flags = found[str(name)]
         sources.append(source)
-        words = shlex.split(entry["command"])
+        words = shlex.split(command)
         flags.update({w: None for w in words if w.startswith(("-I", "-D", "-isystem", "-std"))})
     return {name: group for name, group in found.items() if name.startswith(wanted_folders())}
 

@@ -30,7 +30,8 @@ class FromSource(Scenario):
     def release(self):
         clone = self.folder()
         self.step(clone, "git", "clone", "--depth=1", f"file://{SOURCE}", ".")
-        self.step(clone, "meson", "setup", "build", "-Dtests=disabled")
+        self.step(clone, "meson", "setup", "build")
+        self.assertEqual(self.step(clone, "meson", "introspect", "build", "--tests").strip(), "[]")
         self.step(clone, "meson", "dist", "-C", "build", "--no-tests", "--formats=gztar")
         (archive,) = clone.glob("build/meson-dist/*.tar.gz")
         return archive
@@ -48,7 +49,7 @@ class FromSource(Scenario):
         shutil.copy(EXAMPLES / "hello.c", user)
 
         prefix = self.folder()
-        quick = ["--buildtype=plain", "--unity=on", "-Dunity_size=50", "-Dminimpi:werror=true"]
+        quick = ["--buildtype=plain", "--unity=on", "-Dunity_size=200", "-Dminimpi:werror=true"]
         self.step(user, "meson", "setup", "build", *quick, "--force-fallback-for=minimpi")
         self.assertIn("rank 2 of 3", self.step(user, "meson", "test", "-C", "build", "--verbose"))
         self.step(user, "meson", "install", "-C", "build", "--destdir", prefix)

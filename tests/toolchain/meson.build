@@ -1,1 +1,1 @@
-toolchain_tests += files('build_systems.py', 'cluster.py', 'from_source.py', 'wrappers.py')
+toolchain_tests += files('build_systems.py', 'cluster.py', 'from_source.py', 'other_gfortran.py', 'wrappers.py')

@@ -1,0 +1,1 @@
+toolchain_tests += files('manual.py', 'packages.py')
