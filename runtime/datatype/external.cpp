@@ -37,14 +37,14 @@ void convert_in_place(std::byte* bytes) {
   std::memcpy(bytes, &to, sizeof to);
 }
 
-void encode(const Number& number, std::byte* native, std::byte* out) {
+void encode_number(const Number& number, std::byte* native, std::byte* out) {
   if (number.is_long_double) {
     convert_in_place<long double, Float128>(native);
   }
   std::reverse_copy(native, native + number.external_size, out);
 }
 
-void decode(const Number& number, const std::byte* in, std::byte* native) {
+void decode_number(const Number& number, const std::byte* in, std::byte* native) {
   std::reverse_copy(in, in + number.external_size, native);
   const bool is_negative = number.is_signed && in[0] >= std::byte{0x80};
   std::fill(native + number.external_size, native + number.size,
@@ -79,7 +79,7 @@ void to_external(const Buffer& buffer, std::byte* out) {
     Piece piece;
     buffer.pack(offset, length, piece.data());
     for (Count at = 0; at < length; at += number.size, out += number.external_size) {
-      encode(number, &piece[at], out);
+      encode_number(number, &piece[at], out);
     }
   };
   for_each_piece(buffer, external_bytes(buffer), convert);
@@ -90,7 +90,7 @@ Count from_external(std::span<const std::byte> in, const Buffer& buffer) {
   const auto convert = [&](const Number& number, Count offset, Count length) {
     Piece piece;
     for (Count at = 0; at < length; at += number.size, next += number.external_size) {
-      decode(number, next, &piece[at]);
+      decode_number(number, next, &piece[at]);
     }
     buffer.unpack(offset, length, piece.data());
   };

@@ -150,7 +150,7 @@ struct Latest {
   std::array<char, MPI_MAX_ERROR_STRING> detail;
 };
 
-thread_local Latest latest;
+thread_local Latest latest_error;
 
 }  // namespace
 
@@ -167,8 +167,9 @@ std::string error_meaning(int code) {
 }
 
 void remember_error(int code, const std::string& detail) {
-  latest.code = code;
-  latest.detail[detail.copy(latest.detail.data(), latest.detail.size() - 1)] = '\0';
+  latest_error.code = code;
+  latest_error.detail[detail.copy(latest_error.detail.data(), latest_error.detail.size() - 1)] =
+      '\0';
 }
 
 int& last_used_error_class() {
@@ -184,8 +185,9 @@ std::string error_string(int code) {
   if (find_predefined(code) == nullptr) {
     return added_code(code).words.value_or("");
   }
-  const bool has_detail = code == latest.code && code != MPI_SUCCESS;
-  return text(error_name(code), ": ", has_detail ? latest.detail.data() : error_meaning(code));
+  const bool has_detail = code == latest_error.code && code != MPI_SUCCESS;
+  return text(error_name(code), ": ",
+              has_detail ? latest_error.detail.data() : error_meaning(code));
 }
 
 int add_error_class() {

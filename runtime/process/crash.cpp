@@ -19,7 +19,7 @@ constexpr std::array crash_signals{SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
 
 /// We catch them when the library is loaded, and again in MPI_Init, as the program or the Fortran
 /// library may have taken them over since.
-enum Moment { on_load, on_init };
+enum CrashMoment { on_load, on_init };
 std::array<std::array<struct sigaction, NSIG>, 2> earlier_actions;
 pid_t loading_process = 0;
 bool is_caught_again = false;
@@ -86,7 +86,7 @@ bool is_handler(const struct sigaction& action) {
 
 /// Reports, and then leaves the signal to whoever had it before: the program, a sanitizer, the
 /// Fortran library or the kernel.
-template <Moment When>
+template <CrashMoment When>
 void on_crash(int number, siginfo_t* cause, void* context) {
   const int earlier_errno = errno;
   const struct sigaction& earlier = earlier_actions[When][number];
@@ -120,7 +120,7 @@ void on_crash(int number, siginfo_t* cause, void* context) {
   errno = earlier_errno;
 }
 
-template <Moment When>
+template <CrashMoment When>
 void catch_crashes() {
   stack_t stack{};
   if (sigaltstack(nullptr, &stack) == 0 && (stack.ss_flags & SS_DISABLE) != 0) {
