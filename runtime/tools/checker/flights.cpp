@@ -160,10 +160,11 @@ Flight* Flight::note_match(const Receive& receive, std::uint64_t sent) {
 void check_against_flights(AddressRange range, bool is_store, Site site) {
   for_each_conflict(range, is_store, [&](Flight& flight) {
     if (!std::exchange(flight.is_spoiled, true)) {
-      report(is_store ? FindingKind::buffer_changed : FindingKind::buffer_read, Severity::error,
-             sentence(is_store ? "changed" : "read", " the buffer of ", flight.span.call,
-                      location_of({job.process, site}), ", while it was still in use"),
-             "first complete the call, with a wait, or for a window a fence, flush or unlock");
+      report(
+          is_store ? FindingKind::buffer_changed : FindingKind::buffer_read, Severity::error,
+          sentence(is_store ? "changed" : "read", " the buffer of ", flight.span.call,
+                   location_of({job.process, with_callers(site)}), ", while it was still in use"),
+          "first complete the call, with a wait, or for a window a fence, flush or unlock");
     }
   });
 }

@@ -1,8 +1,13 @@
 #include "tools/checker/touches.hpp"
 
+#include <execinfo.h>
+
+#include <algorithm>
 #include <climits>
 #include <cstdlib>
+#include <unordered_map>
 
+#include "finding/callers.hpp"
 #include "tools/checker/races.hpp"
 
 namespace minimpi {
@@ -17,6 +22,7 @@ std::atomic<std::uint64_t> generation = 1;
 /// without a lock, and it is judged as one.
 struct Run {
   TimedAccess access;
+  Site instruction{};
   std::uint64_t generation = 0;
   /// How far it may grow without another look.
   std::uintptr_t limit = 0;
@@ -58,10 +64,18 @@ void look_closely(Run& run, AddressRange range, bool is_store, Site site) {
   check_against_flights(range, is_store, site);
   if (const WindowMemory* exposed = exposed_at(range.start)) {
     end_run(run);
+    // Callers lead out of std::copy and the like, but take microseconds to find.
+    constexpr int times_followed = 100;
+    static auto& times_seen = *new std::unordered_map<Site, int>;
+    int& times = times_seen[site];
+    times = std::min(times, times_followed) + 1;
+    const CallMark place{FunctionId::none, job.process,
+                         times <= times_followed ? with_callers(site) : site};
     const Instant instant = now();
     constexpr std::size_t look_ahead = 4096;
     const AddressRange ahead{range.end, std::min(exposed->range.end, range.end + look_ahead)};
-    run = {{{FunctionId::none, job.process, site}, is_store, instant, instant.moment, 0, 0, range},
+    run = {{place, is_store, instant, instant.moment, 0, 0, range},
+           site,
            generation,
            is_in_flight(ahead) ? range.end : ahead.end};
     this_thread().has_runs = true;
@@ -69,6 +83,19 @@ void look_closely(Run& run, AddressRange range, bool is_store, Site site) {
 }
 
 }  // namespace
+
+Site with_callers(Site instruction) {
+  std::array<void*, 48> frames{};
+  Chain chain;
+  for (const void* frame : std::span(frames).first(backtrace(frames.data(), frames.size()))) {
+    if (!chain.return_addresses.empty() || Site{handle_number(frame)} == instruction) {
+      chain.return_addresses.push_back(handle_number(frame));
+    }
+  }
+  const ChainNumber number =
+      chain.return_addresses.empty() ? ChainNumber::none : number_chain(chain);
+  return number != ChainNumber::none ? site_of(number) : instruction;
+}
 
 bool is_instrumented() {
   return filters != nullptr;
@@ -118,7 +145,7 @@ void touch(AddressRange range, bool is_store, Site site) {
   Run& run =
       thread.runs[(static_cast<std::size_t>(site) + (is_store ? 1 : 0)) % thread.runs.size()];
   AddressRange& so_far = run.access.range;
-  if (run.generation == generation && run.access.call.site == site && range.start >= so_far.start &&
+  if (run.generation == generation && run.instruction == site && range.start >= so_far.start &&
       range.start <= so_far.end && range.end <= run.limit) {
     so_far.end = std::max(so_far.end, range.end);
   } else if (!std::exchange(thread.is_busy, true)) {

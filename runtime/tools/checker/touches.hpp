@@ -12,6 +12,9 @@ const unsigned char* share_filters();
 void touch(AddressRange range, bool is_store, Site site);
 void order_threads(minimpi_step step, minimpi_gate gate);
 
+/// The site of the load or store that this thread is in, with its chain of callers.
+Site with_callers(Site instruction);
+
 /// Whether any code of this process was built so.
 bool is_instrumented();
 
