@@ -1,5 +1,5 @@
-/* Stands in front of the program's allocator, and keeps a tree of its blocks. It is in C, so that it
- * brings no C++ library into a process that has its own. */
+/* Stands in front of the program's allocator, and keeps a tree of its blocks. It is in C, so that
+ * it brings no C++ library into a process that has its own. */
 #define _GNU_SOURCE
 #include "heap.h"
 
@@ -20,8 +20,9 @@ MINIMPI_MARK_FILE;
 /* A sanitizer knows the blocks itself, and must not find them in our tree when it seeks leaks. */
 __attribute__((weak)) size_t __sanitizer_get_allocated_size(const void* block); /* NOLINT */
 
-/* To see past operator new takes microseconds. That is spent on the first blocks, and on long ones. */
-enum { blocks_followed = 10000, long_block = 1024, length_of_new = 128 };
+/* To see past operator new takes microseconds. That is spent on the first blocks of all, on the
+ * first of each size, and on long ones. */
+enum { blocks_followed = 1000, followed_of_a_size = 32, long_block = 1 << 17, length_of_new = 128 };
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static void* tree;
@@ -37,15 +38,15 @@ PER_THREAD bool is_looking_up;
 PER_THREAD int calls_in_mpi;
 
 /* Declares `next`, the allocator's own function. dlsym may allocate, and copes if that fails. */
-#define FIND_NEXT(name, failure)                      \
-  static __typeof__(name)* next;                      \
-  if (next == NULL) {                                 \
-    if (is_looking_up) {                              \
-      return failure;                                 \
-    }                                                 \
-    is_looking_up = true;                             \
+#define FIND_NEXT(name, failure)                       \
+  static __typeof__(name)* next;                       \
+  if (next == NULL) {                                  \
+    if (is_looking_up) {                               \
+      return failure;                                  \
+    }                                                  \
+    is_looking_up = true;                              \
     next = (__typeof__(name)*)dlsym(RTLD_NEXT, #name); \
-    is_looking_up = false;                            \
+    is_looking_up = false;                             \
   }
 
 static void enter(void) {
@@ -98,6 +99,12 @@ static void forget(void* memory) {
   }
 }
 
+static bool is_worth_following(uint64_t serial, size_t bytes) {
+  static _Atomic uint64_t seen_by_size[1021];
+  return ++seen_by_size[bytes % 1021] <= followed_of_a_size || serial <= blocks_followed ||
+         bytes >= long_block;
+}
+
 /* `is_for_mpi` says that MPI_Alloc_mem may be the caller. */
 static void* note(void* memory, size_t bytes, void* caller, bool is_for_mpi) {
   if (!is_ready || is_busy || memory == NULL || bytes == 0 || (calls_in_mpi > 0 && !is_for_mpi)) {
@@ -107,7 +114,7 @@ static void* note(void* memory, size_t bytes, void* caller, bool is_for_mpi) {
   struct minimpi_block made = {start, start + bytes, ++blocks_made, 1, {caller}};
   is_busy = true;
   if ((calls_in_mpi > 0 || (uintptr_t)caller - operator_new < length_of_new) &&
-      (made.serial < blocks_followed || bytes >= long_block)) {
+      is_worth_following(made.serial, bytes)) {
     made.depth = backtrace(made.callers, sizeof made.callers / sizeof(void*));
   }
   enter();

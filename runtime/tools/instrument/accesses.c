@@ -10,12 +10,13 @@ void __tsan_init(void) {
   filters = given != NULL ? given : no_filters;
 }
 
-#define ACCESS(name, bytes, is_store)                                                    \
-  void __tsan_##name(void* address) {                                                    \
-    const size_t place = minimpi_place_in_filter((uintptr_t)address);                    \
+/* Aligned, so that the usual way through is fetched in one piece. */
+#define ACCESS(name, bytes, is_store)                                                   \
+  __attribute__((aligned(32))) void __tsan_##name(void* address) {                      \
+    const size_t place = minimpi_place_in_filter((uintptr_t)address);                   \
     if (__builtin_expect(filters[(is_store) * minimpi_filter_bytes + place] != 0, 0)) { \
-      minimpi_touch(address, bytes, is_store, CALLER);                                   \
-    }                                                                                    \
+      minimpi_touch(address, bytes, is_store, CALLER);                                  \
+    }                                                                                   \
   }
 
 #define ACCESSES(bytes)                       \
@@ -47,11 +48,11 @@ void __tsan_ignore_thread_begin(void) {}
 void __tsan_ignore_thread_end(void) {}
 
 /* Newer versions of Clang call these in place of the C library's. */
-#define COPY(name, reads, Source)                        \
-  void* __tsan_##name(void* to, Source from, size_t bytes) { \
+#define COPY(name, reads, Source)                                       \
+  void* __tsan_##name(void* to, Source from, size_t bytes) {            \
     touch((const void*)(word)from, (reads) ? bytes : 0, false, CALLER); \
-    touch(to, bytes, true, CALLER);                      \
-    return __builtin_##name(to, from, bytes);            \
+    touch(to, bytes, true, CALLER);                                     \
+    return __builtin_##name(to, from, bytes);                           \
   }
 
 COPY(memcpy, true, const void*)

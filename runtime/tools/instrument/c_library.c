@@ -1,23 +1,23 @@
 /* Functions of the C library that touch memory, or order threads. */
 #include "hooks.h"
 
-#define WRAP_COPY(name)                        \
-  WRAPPER(name) {                              \
+#define WRAP_COPY(name)                      \
+  WRAPPER(name) {                            \
     touch((const void*)b, c, false, CALLER); \
     touch((const void*)a, c, true, CALLER);  \
-    return REAL(name);                         \
+    return REAL(name);                       \
   }
 
-#define WRAP_FILL(name)                       \
-  WRAPPER(name) {                             \
+#define WRAP_FILL(name)                     \
+  WRAPPER(name) {                           \
     touch((const void*)a, c, true, CALLER); \
-    return REAL(name);                        \
+    return REAL(name);                      \
   }
 
-#define WRAP_STREAM(name, is_store)                   \
-  WRAPPER(name) {                                     \
+#define WRAP_STREAM(name, is_store)                \
+  WRAPPER(name) {                                  \
     touch((const void*)a, b* c, is_store, CALLER); \
-    return REAL(name);                                \
+    return REAL(name);                             \
   }
 
 WRAP_COPY(memcpy)

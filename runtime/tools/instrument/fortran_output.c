@@ -1,10 +1,10 @@
 /* gfortran hands the variables of a PRINT or WRITE to its library by address. */
 #include "hooks.h"
 
-#define WRAP_SCALAR(name)                     \
-  WRAPPER(name) {                             \
+#define WRAP_SCALAR(name)                    \
+  WRAPPER(name) {                            \
     touch((const void*)b, 1, false, CALLER); \
-    return REAL(name);                        \
+    return REAL(name);                       \
   }
 
 /* The start of gfortran's own descriptor. */
@@ -32,11 +32,11 @@ static size_t leading_bytes(const struct array* array) {
   return elements * array->element_bytes;
 }
 
-#define WRAP_ARRAY(name)                                       \
-  WRAPPER(name) {                                              \
-    const struct array* array = (const struct array*)b;        \
+#define WRAP_ARRAY(name)                                     \
+  WRAPPER(name) {                                            \
+    const struct array* array = (const struct array*)b;      \
     touch(array->base, leading_bytes(array), false, CALLER); \
-    return REAL(name);                                         \
+    return REAL(name);                                       \
   }
 
 WRAP_SCALAR(_gfortran_transfer_complex_write)

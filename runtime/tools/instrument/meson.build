@@ -5,6 +5,7 @@ instrument_sources = files(
   'c_library.c',
   'fortran_output.c',
   'openmp.c',
+  'openmp_locks.c',
   'wide_atomics.c',
 )
 libminimpi_check = static_library(

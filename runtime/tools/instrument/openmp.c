@@ -35,27 +35,27 @@ static void run_region(void* work) {
   barriers = outer_barriers;
 }
 
-#define WRAP_TEAM(name)                                 \
-  WRAPPER(name) {                                       \
+#define WRAP_TEAM(name)                                \
+  WRAPPER(name) {                                      \
     struct work work = {(void (*)(void*))a, (void*)b}; \
-    a = (word)run_region;                               \
-    b = (word) & work;                                  \
-    is_master = is_master || team_depth == 0;           \
-    order(minimpi_come, minimpi_fork);                  \
-    REAL(name);                                         \
-    order(minimpi_pass, minimpi_join);                  \
-    order(minimpi_pass, minimpi_tasks);                 \
-    return 0;                                           \
+    a = (word)run_region;                              \
+    b = (word) & work;                                 \
+    is_master = is_master || team_depth == 0;          \
+    order(minimpi_come, minimpi_fork);                 \
+    REAL(name);                                        \
+    order(minimpi_pass, minimpi_join);                 \
+    order(minimpi_pass, minimpi_tasks);                \
+    return 0;                                          \
   }
 
-#define WRAP_BARRIER(name)                                                     \
-  WRAPPER(name) {                                                              \
+#define WRAP_BARRIER(name)                                                  \
+  WRAPPER(name) {                                                           \
     const enum minimpi_gate gate = minimpi_even_barrier + (barriers++ & 1); \
-    order(minimpi_come, gate);                                                 \
-    const word result = REAL(name);                                            \
-    order(minimpi_pass, gate);                                                 \
-    order(minimpi_pass, minimpi_tasks);                                        \
-    return result;                                                             \
+    order(minimpi_come, gate);                                              \
+    const word result = REAL(name);                                         \
+    order(minimpi_pass, gate);                                              \
+    order(minimpi_pass, minimpi_tasks);                                     \
+    return result;                                                          \
   }
 
 #define WRAP_TASK_WAIT(name)            \
@@ -98,28 +98,33 @@ static void run_task(void* task) {
 
 /* The arguments begin with the function, its data, their copier, size and alignment. A detached
  * task gets its event written into the start of the data, so that must stay as it is. */
-#define WRAP_TASK(name)                                                                    \
-  WRAPPER(name) {                                                                          \
-    enum { is_detached = 1 << 13 };                                                        \
-    const size_t offset = (sizeof(struct task) + e - 1) / e * e;                           \
+#define WRAP_TASK(name)                                                                        \
+  WRAPPER(name) {                                                                              \
+    enum { is_detached = 1 << 13 };                                                            \
+    const size_t offset = (sizeof(struct task) + e - 1) / e * e;                               \
     struct task task = {{(void (*)(void*))a, (void*)b}, (void (*)(void*, void*))c, d, offset}; \
-    if ((g & is_detached) != 0) {                                                          \
-      order(minimpi_join_strands, minimpi_locks);                                          \
-      return REAL(name);                                                                   \
-    }                                                                                      \
-    a = (word)run_task;                                                                    \
-    b = (word) & task;                                                                     \
-    c = (word)copy_task;                                                                   \
-    d += offset;                                                                           \
-    e = e > _Alignof(struct task) ? e : _Alignof(struct task);                             \
-    order(minimpi_come, minimpi_tasks);                                                    \
-    return REAL(name);                                                                     \
+    if ((g & is_detached) != 0) {                                                              \
+      order(minimpi_join_strands, minimpi_locks);                                              \
+      return REAL(name);                                                                       \
+    }                                                                                          \
+    a = (word)run_task;                                                                        \
+    b = (word) & task;                                                                         \
+    c = (word)copy_task;                                                                       \
+    d += offset;                                                                               \
+    e = e > _Alignof(struct task) ? e : _Alignof(struct task);                                 \
+    order(minimpi_come, minimpi_tasks);                                                        \
+    return REAL(name);                                                                         \
   }
 
 WRAP_TEAM(GOMP_parallel)
 WRAP_TEAM(GOMP_parallel_sections)
+WRAP_TEAM(GOMP_parallel_loop_dynamic)
+WRAP_TEAM(GOMP_parallel_loop_guided)
+WRAP_TEAM(GOMP_parallel_loop_runtime)
 WRAP_TEAM(GOMP_parallel_loop_nonmonotonic_dynamic)
 WRAP_TEAM(GOMP_parallel_loop_nonmonotonic_guided)
+WRAP_TEAM(GOMP_parallel_loop_nonmonotonic_runtime)
+WRAP_TEAM(GOMP_parallel_loop_maybe_nonmonotonic_runtime)
 WRAP_BARRIER(GOMP_barrier)
 WRAP_BARRIER(GOMP_barrier_cancel)
 WRAP_BARRIER(GOMP_loop_end)
@@ -138,20 +143,10 @@ WRAP_LOCK(GOMP_ordered_start)
 WRAP_LOCK(GOMP_ordered_end)
 WRAP_LOCK(GOMP_single_copy_start)
 WRAP_LOCK(GOMP_single_copy_end)
-WRAP_LOCK(omp_set_lock)
-WRAP_LOCK(omp_unset_lock)
-WRAP_LOCK(omp_test_lock)
-WRAP_LOCK(omp_set_nest_lock)
-WRAP_LOCK(omp_unset_nest_lock)
-WRAP_LOCK(omp_test_nest_lock)
-WRAP_LOCK(omp_set_lock_)
-WRAP_LOCK(omp_unset_lock_)
-WRAP_LOCK(omp_test_lock_)
-WRAP_LOCK(omp_set_nest_lock_)
-WRAP_LOCK(omp_unset_nest_lock_)
-WRAP_LOCK(omp_test_nest_lock_)
 WRAP_UNKNOWN(GOMP_doacross_post)
 WRAP_UNKNOWN(GOMP_doacross_ull_post)
+WRAP_UNKNOWN(GOMP_parallel_reductions)
+WRAP_UNKNOWN(GOMP_teams_reg)
 WRAP_UNKNOWN(GOMP_target_ext)
 WRAP_UNKNOWN(GOMP_taskloop)
 WRAP_UNKNOWN(GOMP_taskloop_ull)

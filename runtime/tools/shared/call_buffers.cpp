@@ -119,6 +119,21 @@ std::vector<Buffer> list_pieces(const Call& call, const BufferUse& use, const Co
   return pieces;
 }
 
+/// Joins those that touch, as the columns of a matrix do. Those that overlap stay apart.
+AddressRanges in_order(AddressRanges ranges) {
+  std::ranges::sort(ranges);
+  std::size_t kept = 0;
+  for (const AddressRange& range : ranges) {
+    if (kept > 0 && ranges[kept - 1].end == range.start) {
+      ranges[kept - 1].end = range.end;
+    } else {
+      ranges[kept++] = range;
+    }
+  }
+  ranges.resize(kept);
+  return ranges;
+}
+
 }  // namespace
 
 UsedBuffer find_buffer(const Call& call, const BufferUse& use) {
@@ -166,8 +181,7 @@ AddressRanges ranges_of(const Buffer& data, Count bytes) {
       ranges.push_back({handle_number(address), handle_number(address) + length});
     });
   }
-  std::ranges::sort(ranges);
-  return ranges;
+  return in_order(std::move(ranges));
 }
 
 AddressRanges ranges_of(std::span<const Buffer> pieces) {
@@ -175,8 +189,7 @@ AddressRanges ranges_of(std::span<const Buffer> pieces) {
   for (const Buffer& piece : pieces) {
     std::ranges::copy(ranges_of(piece, piece.bytes()), std::back_inserter(ranges));
   }
-  std::ranges::sort(ranges);
-  return ranges;
+  return in_order(std::move(ranges));
 }
 
 AddressRange hull_of(const Buffer& data) {
