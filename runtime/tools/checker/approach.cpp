@@ -72,6 +72,7 @@ bool Approach::are_swapped(const Approach& our_first, const Approach& their_firs
     return mark(our_first) != mark(our_second) && mark(our_first) == mark(their_second) &&
            mark(our_second) == mark(their_first);
   };
+  // NOLINTNEXTLINE(modernize-loop-convert): the index is for all four
   for (std::size_t depth = 0; depth < our_first.callers.size(); ++depth) {
     if (are_swapped_in([&](const Approach& approach) { return approach.callers[depth]; })) {
       return true;

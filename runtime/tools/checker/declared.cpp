@@ -203,7 +203,7 @@ const DeclaredBuffer* longest_at(std::span<const DeclaredBuffer> known, std::int
 /// For a call that moves no data. A number after the address is a size, or gets the address.
 void check_address(Call& call, std::span<const DeclaredBuffer> known) {
   const DeclaredBuffer* buffer = nullptr;
-  for (Position position = 0; position < call.traits().parameter_count; ++position) {
+  for (int position = 0; position < call.traits().parameter_count; ++position) {
     const auto [parameter, value] = call.argument(position);
     if (buffer != nullptr && parameter->sort == Parameter::Sort::number && is_checked(*buffer)) {
       if (parameter->is_value()) {

@@ -80,19 +80,26 @@ static struct minimpi_block* find(uintptr_t start, uintptr_t end) {
   return node != NULL ? *node : NULL;
 }
 
+/* How many blocks start at addresses like this one. It spares most of MPI's own frees a search. */
+static _Atomic uint32_t* count_like(uintptr_t start) {
+  static _Atomic uint32_t counts[16381];
+  return &counts[start / 16 % 16381];
+}
+
 static size_t size_of(const struct minimpi_block* block) {
   return offsetof(struct minimpi_block, callers) + block->depth * sizeof(void*);
 }
 
 static void erase(struct minimpi_block* block) {
   if (block != NULL) {
+    --*count_like(block->start);
     tdelete(block, &tree, compare);
     free(block);
   }
 }
 
 static void forget(void* memory) {
-  if (is_ready && !is_busy && memory != NULL) {
+  if (is_ready && !is_busy && *count_like((uintptr_t)memory) > 0) {
     enter();
     erase(find((uintptr_t)memory, (uintptr_t)memory + 1));
     leave();
@@ -121,6 +128,7 @@ static void* note(void* memory, size_t bytes, void* caller, bool is_for_mpi) {
   struct minimpi_block* block = malloc(size_of(&made));
   if (block != NULL) {
     memcpy(block, &made, size_of(&made));
+    ++*count_like(start);
     /* What is in the way was freed by a function that we do not know. */
     struct minimpi_block** node = NULL;
     while ((node = tsearch(block, &tree, compare)) != NULL && *node != block) {

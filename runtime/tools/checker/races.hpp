@@ -38,8 +38,8 @@ struct WindowMemory {
   bool operator==(const WindowMemory&) const = default;
 };
 
-void expose(const WindowMemory& memory);
-void conceal(const WindowMemory& memory);
+void expose(const WindowMemory& exposed);
+void conceal(const WindowMemory& exposed);
 /// What arrives later for the window with this context is dropped.
 void forget_window(Context window);
 /// The first that holds this address, or null.

@@ -34,7 +34,7 @@ class Storage {
   std::uint64_t serial_;
 };
 
-/// While one of these calls lasts, the heap's tree is spared the library's own objects.
+/// Between a change of +1 and one of -1, this thread's allocations are ours, and get no record.
 void count_calls_in_mpi(int change);
 
 }  // namespace minimpi

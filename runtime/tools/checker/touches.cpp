@@ -9,6 +9,7 @@
 
 #include "finding/callers.hpp"
 #include "tools/checker/races.hpp"
+#include "tools/checker/storage.hpp"
 
 namespace minimpi {
 namespace {
@@ -149,7 +150,9 @@ void touch(AddressRange range, bool is_store, Site site) {
       range.start <= so_far.end && range.end <= run.limit) {
     so_far.end = std::max(so_far.end, range.end);
   } else if (!std::exchange(thread.is_busy, true)) {
+    count_calls_in_mpi(1);
     look_closely(run, range, is_store, site);
+    count_calls_in_mpi(-1);
     thread.is_busy = false;
   }
 }
