@@ -157,6 +157,13 @@ static void use_threads(void) {
     }
     sink = exposed[0]; /* thread's load */
   }
+#pragma omp parallel sections num_threads(1)
+  {
+#pragma omp section
+    fetch_into_window(NULL);
+#pragma omp section
+    sink = exposed[is_wrong ? 0 : 2]; /* section's load */
+  }
 #pragma omp parallel num_threads(2)
   {
 #pragma omp single

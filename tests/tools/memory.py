@@ -32,7 +32,7 @@ WITH_A_REBUILD = {
     "window-ssend": ["window-conflict", "the put", "early load"],
     "window-flag": ["window-conflict", "the put", "early load"],
     "window-shared": ["window-conflict", "shared store"],
-    "window-threads": ["window-conflict", "thread's get", "thread's load"],
+    "window-threads": ["window-conflict", "thread's get", "thread's load", "section's load"],
 }
 FOLDER = tempfile.TemporaryDirectory()
 

@@ -172,7 +172,11 @@ void order_threads(minimpi_step step, minimpi_gate gate) {
   static auto& gates = *new std::array<VectorClock, minimpi_gate_count>;
   const std::scoped_lock lock(clock_mutex);
   settle_touches();
-  step == minimpi_come ? release_into(gates[gate]) : acquire(gates[gate].moments);
+  if (step == minimpi_enter_side_strand || step == minimpi_leave_side_strand) {
+    step == minimpi_enter_side_strand ? enter_side_strand() : leave_side_strand();
+  } else {
+    step == minimpi_come ? release_into(gates[gate]) : acquire(gates[gate].moments);
+  }
   if (gate == minimpi_locks) {
     order_through_shared_windows();
   }

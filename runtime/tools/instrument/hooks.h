@@ -48,6 +48,8 @@ enum minimpi_step {
   /* These take no gate; see shared/clocks.hpp. */
   minimpi_enter_strand,
   minimpi_leave_strand,
+  minimpi_enter_side_strand,
+  minimpi_leave_side_strand,
   minimpi_join_strands,
 };
 

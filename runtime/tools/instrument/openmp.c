@@ -65,6 +65,17 @@ static void run_region(void* work) {
     return 0;                           \
   }
 
+/* Each section is a strand, as it is chance if one thread runs two. These end one, and return the
+ * number of the thread's next, or 0. */
+#define WRAP_SECTION(name)                                                       \
+  WRAPPER(name) {                                                                \
+    order(minimpi_come, minimpi_tasks);                                          \
+    order(minimpi_leave_side_strand, minimpi_tasks);                             \
+    const unsigned next = (unsigned)REAL(name);                                  \
+    order(next != 0 ? minimpi_enter_side_strand : minimpi_pass, minimpi_tasks); \
+    return next;                                                                 \
+  }
+
 /* For constructs whose order we do not follow. */
 #define WRAP_UNKNOWN(name)                      \
   WRAPPER(name) {                               \
@@ -131,6 +142,8 @@ WRAP_BARRIER(GOMP_loop_end)
 WRAP_BARRIER(GOMP_loop_end_cancel)
 WRAP_BARRIER(GOMP_sections_end)
 WRAP_BARRIER(GOMP_sections_end_cancel)
+WRAP_SECTION(GOMP_sections_start)
+WRAP_SECTION(GOMP_sections_next)
 WRAP_TASK(GOMP_task)
 WRAP_TASK_WAIT(GOMP_taskwait)
 WRAP_TASK_WAIT(GOMP_taskwait_depend)

@@ -37,16 +37,21 @@ Strands& strands() {
 bool are_joined = false;
 thread_local std::uint32_t own_index = 0;
 thread_local int own_strand_depth = 0;
+/// 0 outside a side strand.
+thread_local std::uint32_t side_index = 0;
+
+std::uint32_t next_index() {
+  return 1 + strands().threads++ % (strands_per_process - 1);
+}
 
 Instant& latest() {
-  Strands& all = strands();
-  if (own_strand_depth == 0 || are_joined) {
-    return all.latest[0];
+  if (are_joined || (own_strand_depth == 0 && side_index == 0)) {
+    return strands().latest[0];
   }
   if (own_index == 0) {
-    own_index = 1 + all.threads++ % (strands_per_process - 1);
+    own_index = next_index();
   }
-  return all.latest[own_index];
+  return strands().latest[side_index != 0 ? side_index : own_index];
 }
 
 std::vector<Moment> clock_in(std::string_view words) {
@@ -208,6 +213,17 @@ void enter_own_strand() {
 
 void leave_own_strand() {
   --own_strand_depth;
+}
+
+void enter_side_strand() {
+  VectorClock start;
+  release_into(start);
+  side_index = next_index();
+  acquire(start.moments);
+}
+
+void leave_side_strand() {
+  side_index = 0;
 }
 
 void join_strands() {

@@ -66,6 +66,10 @@ void acquire_heard();
 /// these two. They nest.
 void enter_own_strand();
 void leave_own_strand();
+/// The same for work that another thread might have done instead. Its strand begins where the
+/// thread's stands.
+void enter_side_strand();
+void leave_side_strand();
 /// From now on, all threads share it again.
 void join_strands();
 
