@@ -6,6 +6,7 @@
 #include <new>
 
 #include "command/options.hpp"
+#include "explore/dispatch.hpp"
 #include "run/front.hpp"
 
 namespace {

@@ -1,5 +1,5 @@
 launcher_sources = []
-foreach folder : ['system', 'job', 'report', 'trace', 'run', 'command']
+foreach folder : ['system', 'job', 'report', 'trace', 'run', 'explore', 'command']
   subdir(folder)
 endforeach
 

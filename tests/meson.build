@@ -69,6 +69,7 @@ foreach folder : [
   'construct',
   'datatype',
   'examples',
+  'explore',
   'fortran',
   'frameworks',
   'generated',

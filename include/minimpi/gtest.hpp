@@ -54,6 +54,9 @@ class Listener : public testing::EmptyTestEventListener {
       test_job::post({std::to_string(part.type()),
                       part.file_name() != nullptr ? part.file_name() : "",
                       std::to_string(part.line_number()), part.message()});
+      if (part.failed()) {
+        test_job::post_failure();
+      }
       if (part.fatally_failed()) {
         test_job::abandon_case();
       }

@@ -120,6 +120,14 @@ inline void post(const Words& fields) {
   }
 }
 
+/// Tells a launcher that tries many runs of the case that this one has failed.
+inline void post_failure() {
+  const char* file = std::getenv("MINIMPI_FAILED_CHECK");
+  if (file != nullptr && write(std::atoi(file), "!", 1) < 0) {
+    std::perror("minimpi: cannot report to the launcher");
+  }
+}
+
 inline bool is_mpi_running() {
   int has_begun = 0;
   int has_ended = 0;
@@ -302,6 +310,15 @@ inline void judge(Result& result, const Settings& settings, int exit_code,
   const bool expects_deadlock = setting_of(settings, TestSetting::Kind::deadlock, 0) != 0;
   const bool is_abandoned = take_event(result.events, "abandoned") > 0;
   const int finished = take_event(result.events, "finished");
+  // What the launcher says of the runs that it has tried.
+  std::string explored;
+  for (const Event& event : result.events) {
+    explored += event.fields[0] == "explored" ? "\n" + event.fields[1] : "";
+  }
+  while (take_event(result.events, "explored") > 0) {
+  }
+  result.warnings = explored.substr(explored.empty() ? 0 : 1);
+  report += result.warnings;
   report.erase(report.find_last_not_of('\n') + 1);
   const std::string world =
       "on " + std::to_string(result.size) + (result.size == 1 ? " rank" : " ranks");
@@ -350,6 +367,7 @@ inline std::vector<Result> run_case(const std::string& name, const Settings& set
         launcher, "-n",          std::to_string(setting.value), "--test-reports", reports.number(),
         "-genv",  case_variable, events.number() + " " + name};
     command.push_back("--test-findings=" + findings.number());
+    command.push_back("--test-events=" + events.number());
     if (seconds > 0) {
       command.push_back("--timeout=" + std::to_string(seconds));
     }

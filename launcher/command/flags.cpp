@@ -10,6 +10,8 @@
 #include <climits>
 
 #include "command/ignore_rules.hpp"
+#include "command/quantities.hpp"
+#include "job/replay.hpp"
 #include "segment/layout.hpp"
 
 namespace minimpi {
@@ -44,6 +46,23 @@ std::string report_path(const std::string& value) {
                   "'; it must be a file whose name ends in .sarif or .json");
   }
   return value;
+}
+
+void explore(Choices& to, const Words& values) {
+  to.plan.explores_all = boost::iequals(values[0], "all");
+  const auto seeds = parse_number<int>(values[0]);
+  if (!to.plan.explores_all && !(seeds > 0)) {
+    throw Refusal(exit_bad_usage, "--explore is '", values[0],
+                  "'; it must be 'all', or a number from 1 to the limit of ", INT_MAX);
+  }
+  to.plan.seeds_to_explore = seeds.value_or(0);
+}
+
+void schedule(JobPlan& plan, Scheduling scheduling) {
+  if (plan.scheduling != Scheduling::none && plan.scheduling != scheduling) {
+    throw Refusal(exit_bad_usage, "--replay cannot go with --simulate or --scaling");
+  }
+  plan.scheduling = scheduling;
 }
 
 void debug_ranks(Choices& to, const Words& values) {
@@ -178,13 +197,39 @@ constexpr auto flags = std::to_array<Flag>({
          },
      .is_replayed = false},
     {.names = "explore",
-     .values = "N",
-     .help = "run with N seeds in turn, until one fails",
-     .apply =
-         [](Choices& to, const Words& values) {
-           to.plan.seeds_to_explore = whole_number(values[0], "--explore", 1, INT_MAX);
-         },
+     .values = "N|all",
+     .help = "run with N seeds in turn, or try every outcome, until one fails",
+     .apply = explore,
      .is_replayed = false},
+    {.names = "explore-limit",
+     .values = "RUNS|TIME",
+     .help = "stop exploring after so many runs, or a time such as 30s",
+     .apply = [](Choices& to, const Words& values) { to.plan.search_limit = read_search_limit(values[0]); },
+     .is_replayed = false},
+    {"explore-polls", "N", "let a poll that could succeed fail N times in a row (default: 8)",
+     [](Choices& to, const Words& values) { to.plan.poll_limit = whole_number(values[0], "--explore-polls", 0, 1'000'000); }},
+    {.names = "replay",
+     .values = "CHOICES",
+     .help = "repeat a run that --explore all has found",
+     .apply = [](Choices& to, const Words& values) {
+       schedule(to.plan, Scheduling::wished);
+       to.plan.given = read_wishes(values[0]);
+     },
+     .is_replayed = false},
+    {"simulate", "", "run in simulated time, as if each rank had a core",
+     [](Choices& to, const Words& /*values*/) { schedule(to.plan, Scheduling::simulated); }},
+    {"nodes", "N", "deal the ranks in blocks over N pretended nodes",
+     [](Choices& to, const Words& values) { to.plan.nodes = whole_number(values[0], "--nodes", 1, max_processes); }},
+    {"network", "LATENCY,BANDWIDTH", "simulate this network (default: 2us,10GB/s between nodes)",
+     [](Choices& to, const Words& values) {
+       to.plan.between_nodes = read_network(values[0]);
+       to.plan.has_own_network = true;
+     }},
+    {"scaling", "1,2,4,...,N", "simulate each number of ranks, and print the speed-ups",
+     [](Choices& to, const Words& values) {
+       schedule(to.plan, Scheduling::simulated);
+       to.plan.scaling = read_rank_counts(values[0]);
+     }},
     {"trace", "FILE", "write a timeline: FILE.html for a browser, or FILE.json for Perfetto",
      [](Choices& to, const Words& values) { to.plan.trace_path = trace_path(values[0]); }},
     {"profile", "", "print the time in each MPI call, and who waited for whom",
@@ -225,6 +270,8 @@ constexpr auto flags = std::to_array<Flag>({
         const Words&
             values) { to.plan.test_reports = whole_number(values[0], "--test-reports", 0, INT_MAX); }},
     {"test-findings", "DESCRIPTOR", nullptr, [](Choices& to, const Words& values) { to.plan.test_findings = whole_number(values[0], "--test-findings", 0, INT_MAX); }},
+    {"test-events", "DESCRIPTOR", nullptr,
+     [](Choices& to, const Words& values) { to.plan.test_events = whole_number(values[0], "--test-events", 0, INT_MAX); }},
     {"help h", "", "print this",
      [](Choices& to, const Words& /*values*/) { to.question = Choices::Question::help; }},
     {"version V", "", "print the version",

@@ -6,5 +6,6 @@ launcher_sources += files(
   'nearest.cpp',
   'options.cpp',
   'parser.cpp',
+  'quantities.cpp',
   'text_file.cpp',
 )

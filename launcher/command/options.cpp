@@ -142,6 +142,32 @@ bool read_program(JobPlan& plan, const Words& words) {
   return true;
 }
 
+void check_scheduling(const JobPlan& plan) {
+  const auto refuse_if = [](bool is_wrong, const auto&... words) {
+    if (is_wrong) {
+      throw Refusal(exit_bad_usage, words...);
+    }
+  };
+  refuse_if(plan.is_debugged() && (plan.explores() || !plan.scaling.empty()),
+            "--gdb cannot go with --explore or --scaling; find a run first, then use --gdb with "
+            "--seed or --replay");
+  refuse_if(plan.scheduling != Scheduling::none && (plan.seed || plan.explores()),
+            plan.is_simulated() ? "--simulate" : "--replay",
+            " cannot go with --seed or --explore, which decide the same things");
+  refuse_if(plan.explores_all && plan.seed,
+            "--explore all cannot go with --seed, as it tries every outcome");
+  refuse_if(plan.explores_all && plan.ranks() > most_searched_processes, "the job has ",
+            plan.ranks(), " ranks; the limit of --explore all is ", most_searched_processes);
+  refuse_if(!plan.explores() && plan.search_limit.runs + plan.search_limit.milliseconds > 0,
+            "--explore-limit needs --explore");
+  refuse_if(plan.has_own_network && !plan.is_simulated(),
+            "--network needs --simulate or --scaling");
+  refuse_if(!plan.scaling.empty() && plan.ranks() > 1,
+            "--scaling gives the numbers of ranks itself, for one program; leave out -n");
+  refuse_if(plan.scaling.empty() && plan.nodes > plan.ranks(), "--nodes is ", plan.nodes,
+            ", but the job has only ", counted(plan.ranks(), "rank"));
+}
+
 void check_rank(const JobPlan& plan, std::optional<ProcessIndex> rank, const char* flag) {
   if (rank && *rank >= process_at(plan.ranks())) {
     throw Refusal(exit_bad_usage, flag, " is ", number_of(*rank), "; it must be a rank from 0 to ",
@@ -174,12 +200,10 @@ std::optional<JobPlan> read_command_line(const Words& arguments) {
   if (!plan.is_debugged() && !(plan.gdb_interpreter + plan.gdb_terminal).empty()) {
     throw Refusal(exit_bad_usage, "--interpreter and --tty are for gdb; add --gdb all");
   }
-  if (!plan.ignored.empty()) {
-    plan.environment.emplace_back(ignore_variable, encode(plan.ignored));
-  }
-  if (plan.is_debugged() && plan.seeds_to_explore > 0) {
-    throw Refusal(exit_bad_usage,
-                  "--gdb cannot go with --explore; find a seed first, then use --gdb with --seed");
+  check_scheduling(plan);
+  if (!plan.test_reports && (!plan.ignored.empty() || plan.is_scheduled() || plan.explores())) {
+    plan.environment.emplace_back(
+        heritage_variable, encode(JobPlan::Heritage{plan.ignored, plan.given, plan.search_limit}));
   }
   if (plan.ranks() > max_processes) {
     throw Refusal(exit_bad_usage, "the job has ", plan.ranks(), " ranks; the limit is ",

@@ -1,1 +1,1 @@
-launcher_sources += files('admissions.cpp', 'processes.cpp')
+launcher_sources += files('admissions.cpp', 'processes.cpp', 'replay.cpp')

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "finding/kind.hpp"
+#include "job/outcome.hpp"
 #include "segment/record.hpp"
 #include "segment/spawn.hpp"
 #include "system/refusal.hpp"
@@ -21,8 +22,28 @@ struct IgnoreRule {
   static auto fields(auto& self) { return std::tie(self.kind, self.pattern); }
 };
 
-/// Passes the encoded rules on to the jobs of a unit test's cases.
-constexpr const char* ignore_variable = "MINIMPI_IGNORED";
+/// When a search stops, though it is not through. Zero is no limit.
+struct SearchLimit {
+  std::int64_t runs = 0;
+  std::int64_t milliseconds = 0;
+
+  [[nodiscard]] bool is_met(std::int64_t made, Clock::duration spent) const {
+    return made > 0 && ((runs > 0 && made >= runs) ||
+                        (milliseconds > 0 && spent >= std::chrono::milliseconds(milliseconds)));
+  }
+  static auto fields(auto& self) { return std::tie(self.runs, self.milliseconds); }
+};
+
+/// Holds the encoded JobPlan::Heritage, for the jobs of a unit test's cases.
+constexpr const char* heritage_variable = "MINIMPI_FOR_CASES";
+/// Holds a descriptor, to which the rank of such a case writes when a check fails.
+constexpr const char* failed_check_variable = "MINIMPI_FAILED_CHECK";
+
+/// The simulated time of a job on so many ranks, in nanoseconds.
+struct ScalingPoint {
+  int ranks;
+  std::int64_t time;
+};
 
 struct JobPlan {
   std::vector<Program> programs;
@@ -33,10 +54,33 @@ struct JobPlan {
   std::vector<IgnoreRule> ignored;
   /// Gets the findings, as SARIF.
   std::string report_path;
+
   std::optional<std::uint64_t> seed;
-  /// For --explore: how many seeds to try, and the command line without it and without --seed.
+  /// For all but a seed.
+  Scheduling scheduling = Scheduling::none;
+  std::vector<Decision> given;
+  int poll_limit = 8;
+  /// For --explore: how many seeds to try, or whether to try all outcomes.
   int seeds_to_explore = 0;
+  bool explores_all = false;
+  SearchLimit search_limit;
+  /// The command line, without what chooses the runs.
   std::vector<std::string> replay_words;
+  /// It is a run of --explore, which nobody watches: its steps are kept, and a suspected hang ends
+  /// it.
+  bool is_explored = false;
+  /// And nobody will read its output either, unless it fails.
+  bool is_quiet = false;
+
+  int nodes = 0;
+  /// Those of this library, and of an ordinary cluster.
+  Link within_node{150, 30, 15};
+  Link between_nodes{2000, 200, 10};
+  bool has_own_network = false;
+  /// The rank counts of --scaling, and the times of those that have run.
+  std::vector<int> scaling;
+  std::vector<ScalingPoint> scaled;
+
   std::string trace_path;
   bool prints_profile = false;
   int trace_mebibytes = 256;
@@ -59,6 +103,8 @@ struct JobPlan {
   /// case by "mpiexec: deadlock: ", "exited with code 1" and the name of the error in it.
   std::optional<int> test_reports;
   std::optional<int> test_findings;
+  /// The one to which its ranks post their events. A quiet run must not.
+  std::optional<int> test_events;
   /// The helper that reads debugging information; see report/locate.cpp.
   std::string locator;
   /// About the command line.
@@ -66,6 +112,23 @@ struct JobPlan {
   /// The folder of the libraries that stand in for other MPIs; see run/stand_ins.hpp.
   std::string stand_ins;
 
+  /// What the cases of a unit test take over.
+  struct Heritage {
+    std::vector<IgnoreRule> ignored;
+    std::vector<Decision> wishes;
+    SearchLimit search_limit;
+
+    static auto fields(auto& self) {
+      return std::tie(self.ignored, self.wishes, self.search_limit);
+    }
+  };
+
+  [[nodiscard]] bool is_scheduled() const { return seed || scheduling != Scheduling::none; }
+  [[nodiscard]] bool is_simulated() const { return scheduling == Scheduling::simulated; }
+  [[nodiscard]] bool orders_output() const {
+    return is_scheduled() && !is_quiet && !is_simulated();
+  }
+  [[nodiscard]] bool explores() const { return explores_all || seeds_to_explore > 0; }
   [[nodiscard]] bool is_debugged() const { return !debugged_ranks.empty(); }
   [[nodiscard]] bool records_calls() const { return prints_profile || !trace_path.empty(); }
   [[nodiscard]] int ranks() const {

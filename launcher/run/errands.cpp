@@ -3,6 +3,7 @@
 #include <csignal>
 
 #include "base/encoding.hpp"
+#include "report/prose.hpp"
 
 namespace minimpi {
 namespace {
@@ -58,6 +59,9 @@ void Errands::serve(Process& process) {
         debugger_.stop_at({process.index});
       }
       break;
+    case Errand::Kind::tell:
+      listen(process);
+      break;
     case Errand::Kind::spawn:
       spawn(errand);
       break;
@@ -79,6 +83,16 @@ Finding Errands::take_finding(const Process& process) {
   finding.summary = sentence(process.mention(), " ", finding.summary);
   places_.complete(finding);
   return finding;
+}
+
+void Errands::listen(const Process& process) {
+  auto words = read_record<Finding>(process.record->errand);
+  places_.complete(words);
+  const ShownCall& call = words.calls.at(0);
+  const Callers callers = essential(words.places.at(call.where));
+  told_.push_back({process.record->errand.number, process.name(), describe(call.in_words(), words),
+                   describe_briefly(callers, depth_past_wrapper(callers)),
+                   describe(words.summary, words), describe(words.hints.at(0), words)});
 }
 
 void Errands::spawn(Errand& errand) {

@@ -23,9 +23,11 @@ class Errands {
   /// Does what the process has asked, if anything.
   void serve(Process& process);
   void serve_all();
+  [[nodiscard]] const std::vector<Told>& told() const { return told_; }
 
  private:
   Finding take_finding(const Process& process);
+  void listen(const Process& process);
   void spawn(Errand& errand);
 
   Processes& processes_;
@@ -36,6 +38,7 @@ class Errands {
   Endings& endings_;
   Debugger& debugger_;
   Stalls& stalls_;
+  std::vector<Told> told_;
 };
 
 }  // namespace minimpi

@@ -5,16 +5,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <boost/algorithm/string/classification.hpp>
-#include <boost/algorithm/string/split.hpp>
-#include <boost/interprocess/anonymous_shared_memory.hpp>
 #include <csignal>
 #include <cstdio>
 
 #include "base/encoding.hpp"
 #include "report/prose.hpp"
-#include "run/explore.hpp"
-#include "run/supervisor.hpp"
 #include "system/proc.hpp"
 
 namespace minimpi {
@@ -47,7 +42,8 @@ Signals block_signals() {
 }
 
 [[noreturn]] void become_supervisor(const JobPlan& plan, const Signals& signals,
-                                    const Redirection& redirection, Outcome& outcome) {
+                                    const Redirection& redirection,
+                                    const Descriptor& outcome_file) {
   prctl(PR_SET_NAME, "minimpi-job");  // So that `killall -9 mpiexec` leaves it to clean up.
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   prctl(PR_SET_PDEATHSIG, SIGTERM);
@@ -59,10 +55,9 @@ Signals block_signals() {
   }
   try {
     Supervisor supervisor(plan, signals);
-    const int exit_code = supervisor.run();
-    outcome.execution_hash = supervisor.execution_hash();
-    outcome.has_run = true;
-    _exit(exit_code);
+    const Outcome outcome = supervisor.run();
+    write_all(outcome_file.number(), encode(outcome));
+    _exit(outcome.exit_code);
   } catch (const std::exception& obstacle) {
     _exit(explain(obstacle));
   }
@@ -77,84 +72,78 @@ void stop_until_continued() {
   sigprocmask(SIG_BLOCK, &stop, nullptr);
 }
 
-void relay(pid_t supervisor, int number) {
-  if (sigqueue(supervisor, relay_signal(), {.sival_int = number}) != 0) {
-    kill(supervisor, number);
-  }
+}  // namespace
+
+Front::Front() : signals_(block_signals()) {
+  open_missing_streams();
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
 }
 
-int relay_until_end(pid_t supervisor, const Signals& signals, Outcome& outcome) {
-  int status = 0;
-  while (waitpid(supervisor, &status, WNOHANG) == 0) {
-    const int number = sigwaitinfo(&signals.watched, nullptr);
-    if (number > 0 && number != SIGCHLD) {
-      relay(supervisor, number);
-    }
-    if (number == SIGINT || number == SIGTERM || number == SIGHUP) {
-      outcome.interruption = number;
-    }
-    if (number == SIGTSTP) {
-      stop_until_continued();
-      relay(supervisor, SIGCONT);  // Without job control the kernel did not stop us.
-    }
+pid_t Front::start(const JobPlan& plan, const Redirection& redirection) {
+  Descriptor outcome_file = scratch_file();
+  const pid_t supervisor = checked(fork(), "cannot start the job");
+  if (supervisor == 0) {
+    become_supervisor(plan, signals_, redirection, outcome_file);
   }
-  if (!outcome.has_run) {
+  running_[supervisor] = std::move(outcome_file);
+  return supervisor;
+}
+
+Outcome Front::run(const JobPlan& plan) {
+  start(plan, own_streams);
+  return wait_for_any().second;
+}
+
+std::pair<pid_t, Outcome> Front::wait_for_any() {
+  int status = 0;
+  const auto has_ended = [&](const auto& run) { return waitpid(run.first, &status, WNOHANG) != 0; };
+  auto ended = running_.end();
+  while ((ended = std::ranges::find_if(running_, has_ended)) == running_.end()) {
+    relay_next_signal();
+  }
+  const auto run = running_.extract(ended);
+  Outcome outcome = decode<Outcome>(contents_of(run.mapped())).value_or(Outcome{});
+  if (!outcome.has_run && running_.empty()) {
     end_descendants();
   }
   if (WIFSIGNALED(status)) {
     throw Refusal(exit_code_of_signal(WTERMSIG(status)), "the job's supervisor was killed by ",
                   describe_signal(WTERMSIG(status)));
   }
-  return WEXITSTATUS(status);
+  outcome.exit_code = WEXITSTATUS(status);
+  return {run.key(), std::move(outcome)};
 }
 
-Outcome run_once(const JobPlan& plan, const Signals& signals, const Redirection& redirection) {
-  const auto shared = boost::interprocess::anonymous_shared_memory(sizeof(Outcome));
-  Outcome& outcome = *new (shared.get_address()) Outcome;
-  const pid_t supervisor = checked(fork(), "cannot start the job");
-  if (supervisor == 0) {
-    become_supervisor(plan, signals, redirection, outcome);
-  }
-  outcome.exit_code = relay_until_end(supervisor, signals, outcome);
-  return outcome;
+void Front::cancel_all() const {
+  relay(SIGHUP);  // After SIGTERM, ranks would get time to save their work.
 }
 
-/// The job of a unit test's case shares the seed and the checks of the job that runs the test
-/// program, and counts as a part of its execution.
-int run_test_case(JobPlan plan, const Signals& signals, const std::vector<std::string>& place) {
-  const std::string path = text("/proc/", place.at(0), "/fd/", place.at(1));
-  const Segment outer(
-      checked(open(path.c_str(), O_RDWR | O_CLOEXEC), "cannot reach the outer job"));
-  Header& header = outer.header();
-  plan.check = header.settings.check;
-  if (const char* rules = std::getenv(ignore_variable)) {
-    plan.ignored = decode<std::vector<IgnoreRule>>(rules).value_or(plan.ignored);
+void Front::relay_next_signal() {
+  const int patience = deadline_ ? milliseconds_until(*deadline_) : 0;
+  const timespec limit{patience / 1000, patience % 1000 * 1'000'000L};
+  const int number = sigtimedwait(&signals_.watched, nullptr, deadline_ ? &limit : nullptr);
+  if (deadline_ && Clock::now() >= *deadline_) {
+    deadline_.reset();
+    cancel_all();
   }
-  if (header.settings.is_seeded) {
-    plan.seed = header.settings.seed;
+  if (number > 0 && number != SIGCHLD) {
+    relay(number);
   }
-  const Outcome outcome = run_once(plan, signals, own_streams);
-  constexpr std::uint64_t odd_multiplier = 0x9e3779b97f4a7c15;
-  header.execution_hash = header.execution_hash * odd_multiplier + outcome.execution_hash;
-  return outcome.exit_code;
+  if (number == SIGINT || number == SIGTERM || number == SIGHUP) {
+    interruption_ = number;
+  }
+  if (number == SIGTSTP) {
+    stop_until_continued();
+    relay(SIGCONT);  // Without job control the kernel did not stop us.
+  }
 }
 
-}  // namespace
-
-int run_job(const JobPlan& plan) {
-  open_missing_streams();
-  const Signals signals = block_signals();
-  prctl(PR_SET_CHILD_SUBREAPER, 1);
-  if (const char* outer = std::getenv(job_variable); outer != nullptr && plan.test_reports) {
-    std::vector<std::string> place;
-    return run_test_case(plan, signals, boost::split(place, outer, boost::is_space()));
+void Front::relay(int number) const {
+  for (const auto& [supervisor, outcome_file] : running_) {
+    if (sigqueue(supervisor, relay_signal(), {.sival_int = number}) != 0) {
+      kill(supervisor, number);
+    }
   }
-  if (plan.seeds_to_explore > 0) {
-    return explore(plan, [&](const JobPlan& seeded, const Redirection& redirection) {
-      return run_once(seeded, signals, redirection);
-    });
-  }
-  return run_once(plan, signals, own_streams).exit_code;
 }
 
 int explain(const std::exception& obstacle) {

@@ -32,7 +32,8 @@ void Stalls::look() {
   if (!stall && vigil_.suspects()) {
     stall = survey({FindingKind::suspected_hang, Severity::note,
                     sentence("this may be a hang: for ", time_to_suspect.count(),
-                             " s, every rank has slept or polled in vain; the job goes on")});
+                             " s, every rank has slept or polled in vain",
+                             plan_.is_explored ? "" : "; the job goes on")});
     vigil_.restart();
   }
   if (!stall) {
@@ -40,6 +41,10 @@ void Stalls::look() {
   }
   if (!stall->unbuffered.empty()) {
     begin_trial(std::move(*stall));
+  } else if (stall->kind == FindingKind::suspected_hang && plan_.is_explored &&
+             !verdict_.ignores(*stall)) {
+    stall->severity = Severity::fatal;
+    verdict_.fail({exit_failed, *stall});
   } else if (stall->kind == FindingKind::suspected_hang) {
     suspect(*stall);
   } else {
@@ -79,8 +84,10 @@ void Stalls::on_buffering_helped(int trial) {
   const ShownCall& send = stall.unbuffered[0];
   // A unit test's case may expect the deadlock, and a seed is there to show it.
   const bool goes_on = plan_.check != CheckLevel::off && !plan_.test_reports;
-  stall.hints = {sentence(plan_.check != CheckLevel::off ? "--check" : "this seed", " makes ",
-                          function_name(send.function),
+  stall.hints = {sentence(plan_.check != CheckLevel::off ? "--check"
+                          : plan_.seed                   ? "this seed"
+                                                         : "this run",
+                          " makes ", function_name(send.function),
                           " wait for its receiver, as any MPI may: a program must not rely on "
                           "buffering")};
   stall.hints_left_out = 0;

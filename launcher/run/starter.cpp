@@ -45,6 +45,11 @@ pid_t Starter::start(const Process& process, const Program& program, const std::
   set_streams(process, ends);
   set_signals(process);
   set_variables(process, program);
+  // gdb 13 confuses the variables of ranks whose addresses differ, and a run should repeat itself.
+  if (process.is_under_gdb || plan_.scheduling == Scheduling::scripted ||
+      plan_.scheduling == Scheduling::wished) {
+    personality(personality(UINT_MAX) | ADDR_NO_RANDOMIZE);
+  }
   offer_stand_ins(plan_.stand_ins, path, program.words);
   if (plan_.check != CheckLevel::off) {
     preload_heap_watcher(std::filesystem::path(plan_.locator).parent_path(), path);
@@ -81,8 +86,6 @@ void Starter::set_signals(const Process& process) const {
   // Ctrl-C is meant for gdb, which passes it to one rank in order to stop them all.
   if (process.is_under_gdb) {
     setpgid(0, 0);
-    // As under gdb's own `run`. gdb 13 confuses the variables of ranks whose addresses differ.
-    personality(personality(UINT_MAX) | ADDR_NO_RANDOMIZE);
   } else if (plan_.is_debugged()) {
     sigaddset(&mask, SIGINT);
   }

@@ -38,7 +38,7 @@ constexpr int widest_pipe = 1 << 20;
 Streams::Streams(const JobPlan& plan)
     : plan_(plan),
       ready_sources_(checked(epoll_create1(EPOLL_CLOEXEC), "cannot watch pipes")),
-      keeps_seeded_order_(plan.seed && plan.ranks() > 1) {
+      keeps_seeded_order_(plan.orders_output() && plan.ranks() > 1) {
   for (int index = 0; index < 2; ++index) {
     Sink& sink = sinks_[index];
     sink.descriptor = STDOUT_FILENO + index;

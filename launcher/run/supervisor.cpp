@@ -1,5 +1,6 @@
 #include "run/supervisor.hpp"
 
+#include <fcntl.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -8,8 +9,11 @@
 
 #include "report/prose.hpp"
 #include "report/waits.hpp"
+#include "run/journal_keeper.hpp"
+#include "run/settings.hpp"
 #include "segment/bell.hpp"
 #include "system/proc.hpp"
+#include "trace/amounts.hpp"
 #include "trace/recording.hpp"
 
 namespace minimpi {
@@ -48,33 +52,22 @@ bool may_be_saving(const Process& process) {
          (handles_it(process.child) || handles_it(process.program()));
 }
 
-bool drops_all_buffering(const IgnoreRule& rule) {
-  return rule.kind == FindingKind::buffering && rule.pattern.empty();
-}
-
-bool is_under_memcheck(const Program& program) {
-  return program.words[0].ends_with("valgrind") &&
-         std::ranges::none_of(program.words, [](const std::string& word) {
-           return word.starts_with("--tool=") && word != "--tool=memcheck";
-         });
-}
-
 Segment segment_for(const JobPlan& plan) {
-  if (plan.adopted_segment) {
-    return Segment(*plan.adopted_segment);
+  return plan.adopted_segment ? Segment(*plan.adopted_segment) : Segment(settings_for(plan));
+}
+
+/// The ranks of a unit test's case write to this file when a check fails.
+Descriptor listen_to_checks(const JobPlan& plan) {
+  if (!plan.test_events) {
+    return {};
   }
-  return Segment(
-      {.launcher = getpid(),
-       .first_ranks = plan.ranks(),
-       .cores = usable_cores(),
-       .check = plan.check,
-       .checks_nan = plan.checks_nan,
-       .has_valgrind = std::ranges::any_of(plan.programs, is_under_memcheck),
-       .is_seeded = plan.seed.has_value(),
-       .seed = plan.seed.value_or(0),
-       // Without a seed the trials stay, so that the summary can count them.
-       .keeps_buffering = plan.seed && std::ranges::any_of(plan.ignored, drops_all_buffering),
-       .is_debugged = plan.is_debugged()});
+  if (plan.is_quiet) {
+    dup2(Descriptor(open("/dev/null", O_WRONLY | O_CLOEXEC)).number(), *plan.test_events);
+  }
+  Descriptor file = scratch_file();
+  fcntl(file.number(), F_SETFD, 0);
+  setenv(failed_check_variable, text(file.number()).c_str(), 1);
+  return file;
 }
 
 std::string describe_seconds(Clock::duration time) {
@@ -102,7 +95,9 @@ Supervisor::Supervisor(const JobPlan& plan, const Signals& signals)
       stalls_(plan, processes_, places_, verdict_, debugger_),
       errands_(processes_, streams_, places_, verdict_, worlds_, endings_, debugger_, stalls_) {}
 
-int Supervisor::run() {
+Outcome Supervisor::run() {
+  const JournalKeeper journal(plan_, segment_);
+  const Descriptor failed_checks = listen_to_checks(plan_);
   if (plan_.records_calls()) {
     prepare_recording(plan_, segment_);
   }
@@ -118,7 +113,18 @@ int Supervisor::run() {
   end_processes();
   finish_output(ended_at);
   worlds_.release_parent();
-  return verdict_.exit_code();
+
+  Outcome outcome;
+  outcome.exit_code = verdict_.exit_code();
+  outcome.has_run = true;
+  outcome.has_failed_check = failed_checks.is_open() && !contents_of(failed_checks).empty();
+  outcome.test_cases = segment_.header().test_cases;
+  outcome.execution_hash = segment_.header().execution_hash;
+  outcome.simulated_time = segment_.header().simulated_until;
+  outcome.warnings = verdict_.warnings();
+  outcome.told = errands_.told();
+  journal.read_into(outcome);
+  return outcome;
 }
 
 void Supervisor::watch() {
@@ -152,7 +158,7 @@ void Supervisor::let_user_look_around() {
 
 void Supervisor::end_processes() {
   if (worlds_.is_any_live()) {
-    const auto may_speak = [&](const Process& one) { return is_busy(one, plan_.seed.has_value()); };
+    const auto may_speak = [&](const Process& one) { return is_busy(one, plan_.is_scheduled()); };
     const auto is_patient = [&] { return interruption_ == 0 && !has_timed_out_; };
     serve_while([&] { return is_patient() && std::ranges::any_of(processes_, may_speak); },
                 time_for_last_words);
@@ -202,6 +208,10 @@ void Supervisor::finish_output(Clock::time_point ended_at) {
       verdict_.fail_late(refusal);
     }
     end_descendants();  // The locator was needed again.
+  }
+  if (plan_.is_simulated() && plan_.scaling.empty()) {
+    verdict_.say(text("the simulated time is ", duration(segment_.header().simulated_until), " on ",
+                      counted(plan_.ranks(), "rank")));
   }
   verdict_.conclude();
   flush();

@@ -29,9 +29,7 @@ class Supervisor {
  public:
   Supervisor(const JobPlan& plan, const Signals& signals);
 
-  /// Returns the job's exit code.
-  int run();
-  [[nodiscard]] std::uint64_t execution_hash() const { return segment_.header().execution_hash; }
+  Outcome run();
 
  private:
   void watch();

@@ -70,7 +70,7 @@ void Verdict::fail(Failure failure) {
 void Verdict::fail_after_finalize(ProcessIndex process, Failure failure) {
   // A seed does not order what ranks do after MPI_Finalize. For a replay to end alike, the lowest
   // rank's failure counts, and not the first.
-  if (!failure_ || (plan_.seed && process < failed_after_finalize_)) {
+  if (!failure_ || (plan_.is_scheduled() && process < failed_after_finalize_)) {
     failure_ = std::move(failure);
     failed_after_finalize_ = process;
   }
@@ -90,6 +90,13 @@ void Verdict::show(const Finding& finding) {
                           !(finding.kind == FindingKind::deadlock && is_failure_an_echo_);
   if (!plan_.report_path.empty() && is_mistake) {
     shown_.push_back({finding, prose});
+  }
+  if (plan_.is_explored && finding.severity == Severity::warning) {
+    std::string identity(name_of(finding.kind));
+    for (const ShownCall& call : finding.calls) {
+      identity += " " + describe_briefly(finding.places.at(call.where));
+    }
+    warnings_.emplace_back(identity, prose);
   }
   if (plan_.test_findings) {
     // Programs built with minimpi/test_job.hpp read this line. Any new field goes at its end.

@@ -47,6 +47,8 @@ class Verdict {
 
   [[nodiscard]] bool must_end() const { return must_end_; }
   [[nodiscard]] int exit_code() const;
+  /// See Outcome.
+  [[nodiscard]] const auto& warnings() const { return warnings_; }
   /// Those that the failure concerns.
   [[nodiscard]] std::vector<ProcessIndex> failed_ranks() const {
     return failure_ && failure_->finding ? failure_->finding->ranks : std::vector<ProcessIndex>{};
@@ -61,6 +63,7 @@ class Verdict {
   FindingCounter counter_;
   /// For --report.
   std::vector<ShownFinding> shown_;
+  std::vector<std::pair<std::string, std::string>> warnings_;
   std::optional<Failure> foreseen_;
   /// The one that gives the job its exit code.
   std::optional<Failure> failure_;

@@ -54,6 +54,12 @@ bool copy_file(const Descriptor& file, int to) {
   }
 }
 
+std::string contents_of(const Descriptor& file) {
+  std::string bytes(std::max<off_t>(lseek(file.number(), 0, SEEK_END), 0), '\0');
+  bytes.resize(std::max<ssize_t>(pread(file.number(), bytes.data(), bytes.size(), 0), 0));
+  return bytes;
+}
+
 bool is_same_file(int descriptor, int other) {
   std::array<struct stat, 2> files{};
   return fstat(descriptor, files.data()) == 0 && fstat(other, &files[1]) == 0 &&

@@ -42,6 +42,8 @@ Descriptor scratch_file();
 bool write_all(int descriptor, std::string_view bytes);
 bool copy_file(const Descriptor& file, int to);
 
+std::string contents_of(const Descriptor& file);
+
 bool is_same_file(int descriptor, int other);
 
 /// Rounded up, and never negative: as poll() wants it.

@@ -1,4 +1,4 @@
-launcher_sources += files('history.cpp', 'json.cpp', 'profile.cpp', 'recording.cpp')
+launcher_sources += files('amounts.cpp', 'history.cpp', 'json.cpp', 'profile.cpp', 'recording.cpp')
 configure_file(
   input: 'page_parts.hpp.in',
   output: 'page_parts.hpp',

@@ -1,6 +1,6 @@
-#include <cstdio>
 #include <numeric>
 
+#include "trace/amounts.hpp"
 #include "trace/formats.hpp"
 
 namespace minimpi {
@@ -8,8 +8,6 @@ namespace {
 
 constexpr std::size_t most_sites_listed = 20;
 constexpr std::size_t most_ranks_listed = 16;
-
-using TableRow = std::vector<std::string>;
 
 struct RankTimes {
   std::string rank;
@@ -20,54 +18,12 @@ struct RankTimes {
   std::int64_t kept_others = 0;
 };
 
-/// Three digits, in the largest unit that leaves one before the point.
-std::string scaled(std::int64_t amount, double step, std::initializer_list<const char*> units) {
-  auto value = static_cast<double>(amount);
-  const auto* unit = units.begin();
-  for (; value >= step && unit + 1 != units.end(); ++unit) {
-    value /= step;
-  }
-  const int decimals = unit == units.begin() || value >= 100 ? 0 : value >= 10 ? 1 : 2;
-  std::array<char, 40> digits{};
-  std::snprintf(digits.data(), digits.size(), "%.*f %s", decimals, value, *unit);
-  return digits.data();
-}
-
-std::string duration(std::int64_t nanoseconds) {
-  return scaled(nanoseconds, 1000, {"ns", "us", "ms", "s"});
-}
-
-std::string percent(std::int64_t part, std::int64_t whole) {
-  return text(whole > 0 ? (100 * part + whole / 2) / whole : 0, "%");
-}
-
-/// The first `left_columns` are aligned to the left, and the others to the right.
-std::string aligned(const std::vector<TableRow>& rows, std::size_t left_columns) {
-  std::vector<std::size_t> widths(rows[0].size());
-  for (const TableRow& row : rows) {
-    std::ranges::transform(row, widths, widths.begin(), [](const std::string& cell, auto width) {
-      return std::max(cell.size(), width);
-    });
-  }
-  std::string lines;
-  for (const TableRow& row : rows) {
-    for (std::size_t column = 0; column < row.size(); ++column) {
-      const std::string padding(widths[column] - row[column].size(), ' ');
-      lines += column < left_columns ? text("  ", row[column], padding)
-                                     : text("  ", padding, row[column]);
-    }
-    lines += '\n';
-  }
-  return lines;
-}
-
 std::string tabulate_sites(std::vector<History::CallSite> sites) {
   std::ranges::stable_sort(sites, std::greater{}, &History::CallSite::time);
   std::vector<TableRow> rows{{"call", "where", "calls", "time", "waiting", "bytes"}};
   for (const auto& site : std::span(sites).first(std::min(sites.size(), most_sites_listed))) {
     rows.push_back({site.function, site.place, text(site.calls), duration(site.time),
-                    duration(site.waited),
-                    site.bytes > 0 ? scaled(site.bytes, 1024, {"B", "KiB", "MiB", "GiB"}) : "-"});
+                    duration(site.waited), site.bytes > 0 ? byte_size(site.bytes) : "-"});
   }
   const std::size_t left_out = sites.size() + 1 - rows.size();
   return aligned(rows, 2) + (left_out > 0 ? text("  (and ", left_out, " with less time)\n") : "");

@@ -42,9 +42,10 @@ void show_recording(const JobPlan& plan, const Segment& segment, const Processes
   const auto& trace = *static_cast<const TraceHeader*>(region.get_address());
   const std::span room(static_cast<const TraceChunk*>(region.get_address()) + 1,
                        region.get_size() / trace_chunk_bytes - 1);
-  History history =
-      read_history(room.first(std::min<std::size_t>(trace.chunks_taken, room.size())), processes,
-                   places, ended_at.time_since_epoch().count(), !plan.trace_path.empty());
+  History history = read_history(
+      room.first(std::min<std::size_t>(trace.chunks_taken, room.size())), processes, places,
+      plan.is_simulated() ? header.simulated_until + 1 : ended_at.time_since_epoch().count(),
+      !plan.trace_path.empty());
   history.command = boost::join(plan.programs[0].words, " ");
   history.failure = failure;
 

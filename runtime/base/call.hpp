@@ -80,8 +80,10 @@ class Call {
   static void add_layer(std::uintptr_t address);
 
   [[nodiscard]] Site site() const {
-    return chain != ChainNumber::none ? site_of(chain) : Site{outermost_frame()->returns_to()};
+    return chain != ChainNumber::none ? site_of(chain) : return_site();
   }
+  /// The same whether or not the callers were noted.
+  [[nodiscard]] Site return_site() const { return Site{outermost_frame()->returns_to()}; }
 
   [[nodiscard]] FunctionId function() const { return function_; }
   [[nodiscard]] const Traits& traits() const { return traits_of(function_); }

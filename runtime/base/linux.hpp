@@ -15,6 +15,9 @@ namespace minimpi {
 using Clock = std::chrono::steady_clock;
 using Futex = std::atomic<std::uint32_t>;
 
+/// In nanoseconds. If a tool sets this, the program's own clock reads it instead of the Clock.
+inline std::int64_t (*pretended_time)() = nullptr;
+
 /// Sleeps while `word` holds `value`. May return early, as for a signal; false only when the time
 /// ran out.
 bool futex_wait(const Futex& word, std::uint32_t value,

@@ -42,6 +42,9 @@ void check_logical_size(int size) {
 }  // namespace
 
 double wtime() {
+  if (pretended_time != nullptr) [[unlikely]] {
+    return static_cast<double>(pretended_time()) * 1e-9;
+  }
   timespec now{};
   clock_gettime(CLOCK_MONOTONIC, &now);
   return seconds(now);
@@ -64,7 +67,8 @@ std::string get_library_version() {
 std::string get_processor_name() {
   utsname system{};
   uname(&system);
-  return system.nodename;
+  const bool has_nodes = job.is_joined() && job.header->settings.nodes > 0;
+  return has_nodes ? text(system.nodename, "-node", node_of(job.process)) : system.nodename;
 }
 
 Ref<Info> get_hw_resource_info() {

@@ -85,7 +85,9 @@ bool Passage::announce() {
   }
   const bool is_watched = is_observed() && is_running();
   if (is_watched) {
-    note_callers(Call::current());
+    if (job.header->settings.notes_callers) {
+      note_callers(Call::current());
+    }
     notify(&Observer::on_call, Call::current());
   }
   return is_watched;

@@ -58,7 +58,9 @@ void start_using(int level) {
   ++users;
   is_plain = !is_threaded() && !is_observed();
   if (is_observed()) {
-    note_callers(Call::current());
+    if (job.header->settings.notes_callers) {
+      note_callers(Call::current());
+    }
     notify(&Observer::on_start);
   }
 }

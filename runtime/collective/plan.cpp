@@ -71,7 +71,18 @@ void Plan::enrol() {
 
 void Plan::begin() {
   next_step_ = 0;
+  if (is_observed()) [[unlikely]] {
+    notify(&Observer::on_plan, *this);
+  }
   resume();
+}
+
+void Plan::let_go() {
+  const bool is_done = is_only_held();
+  is_held = false;
+  if (is_done) {
+    resume();
+  }
 }
 
 void Plan::resume() {
@@ -81,6 +92,9 @@ void Plan::resume() {
       is_awake_ = false;
       return;
     }
+  }
+  if (is_held) [[unlikely]] {
+    return;
   }
   if (on_done) {
     on_done();
@@ -187,11 +201,11 @@ void Plan::explain(WaitReport& report) const {
     for (const Ref<Request>& part : parts) {
       if (part->is_pending()) {
         report.needs(static_cast<const Transfer&>(*part).peer().process());
-        if (const auto* send = dynamic_cast<const Send*>(part.get())) {
-          send->explain(report);
-        }
       }
     }
+  }
+  if (is_only_held()) {
+    notify(&Observer::on_stuck_plan, *this, report);
   }
   explain_collective(report, comm_, number_, label_, origin);
 }

@@ -41,7 +41,12 @@ class Plan final : public Request, public Pooled<Plan> {
   /// Gives the finished plan its place among the communicator's collectives.
   void enrol();
 
+  [[nodiscard]] const CollectiveLabel& label() const { return label_; }
+  /// Whether only an observer's hold keeps it from being complete.
+  [[nodiscard]] bool is_only_held() const { return is_held && next_step_ == steps_.size(); }
+
   void resume() override;
+  void let_go() override;
   void cancel() override;
   void explain(WaitReport& report) const override;
 

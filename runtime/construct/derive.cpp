@@ -40,10 +40,10 @@ bool has_hint(const Info* info, const char* key, const char* value) {
   return found != nullptr && strcasecmp(found->c_str(), value) == 0;
 }
 
-int color_of_type(int split_type, const Info* info) {
+int color_of_type(const Comm& comm, int split_type, const Info* info) {
   switch (split_type) {
     case MPI_COMM_TYPE_SHARED:
-      return 0;
+      return node_of(job.process);
     case MPI_COMM_TYPE_RESOURCE_GUIDED:
       if (has_hint(info, "mpi_pset_name", "mpi://WORLD")) {
         return job.record->world_start;
@@ -53,8 +53,10 @@ int color_of_type(int split_type, const Info* info) {
       }
       [[fallthrough]];
     case MPI_COMM_TYPE_HW_GUIDED:
-      return has_hint(info, "mpi_hw_resource_type", "mpi_shared_memory") ? 0 : MPI_UNDEFINED;
-    case MPI_COMM_TYPE_HW_UNGUIDED:  // Ranks are not tied to any smaller part of the machine.
+      return has_hint(info, "mpi_hw_resource_type", "mpi_shared_memory") ? node_of(job.process)
+                                                                         : MPI_UNDEFINED;
+    case MPI_COMM_TYPE_HW_UNGUIDED:  // Ranks are not tied to any smaller part of a node.
+      return spans_nodes(comm) ? node_of(job.process) : MPI_UNDEFINED;
     case MPI_UNDEFINED:
       return MPI_UNDEFINED;
     default:
@@ -130,7 +132,7 @@ Ref<Comm> comm_split(Comm& comm, int color, int key) {
 }
 
 Ref<Comm> comm_split_type(Comm& comm, int split_type, int key, const Info* info) {
-  return comm_split(comm, color_of_type(split_type, info), key);
+  return comm_split(comm, color_of_type(comm, split_type, info), key);
 }
 
 Ref<Comm> comm_create(Comm& comm, Group& group) {

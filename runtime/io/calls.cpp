@@ -5,6 +5,7 @@
 
 #include "collective/calls.hpp"
 #include "io/collective_access.hpp"
+#include "message/arbiter.hpp"
 #include "message/progress.hpp"
 
 namespace minimpi {
@@ -14,6 +15,7 @@ namespace {
 void place_access(Access& access, Pointer pointer, const FilePlace& place) {
   File& file = place.file;
   if (pointer == Pointer::shared) {
+    await_order({file.comm->context(), SharedAction::Sort::write});
     access.place_at(file.shared().pointer.fetch_add(access.etypes()));
     return;
   }

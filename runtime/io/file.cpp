@@ -8,6 +8,7 @@
 #include "collective/sharing.hpp"
 #include "construct/calls.hpp"
 #include "io/agreement.hpp"
+#include "message/arbiter.hpp"
 
 namespace minimpi {
 namespace {
@@ -270,6 +271,7 @@ Count file_get_position(const File& file) {
 }
 
 Count file_get_position_shared(const File& file) {
+  await_order({file.comm->context(), SharedAction::Sort::read});
   return file.shared().pointer;
 }
 

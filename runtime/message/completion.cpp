@@ -44,6 +44,7 @@ void write_empty(MPI_Status* status) {
     notify(&Observer::on_conclude, request);
   }
   if (manner == Manner::look) {
+    request.is_seen_complete = true;
     return;
   }
   if (request.is_persistent) {
@@ -114,7 +115,7 @@ class Requests {
   void all(int& flag, MPI_Status* statuses) {
     std::size_t next = 0;
     Ref<Request> awaited;  // Another thread may free its handle meanwhile.
-    const bool is_done = reach([&] {
+    const auto are_complete = [&] {
       while (awaited == nullptr || !awaited->is_pending()) {
         if (next == handles_.size()) {
           return true;
@@ -122,7 +123,10 @@ class Requests {
         awaited = active_request(handles_[next++]);
       }
       return false;
-    });
+    };
+    const bool is_done = manner_ != Manner::wait && has_active_ && is_arbitrated()
+                             ? !pick(Arbiter::Wanted::all).empty()
+                             : reach(are_complete);
     flag = static_cast<int>(is_done);
     if (is_done) {
       conclude_many(std::views::iota(0, size()), statuses);
@@ -134,8 +138,8 @@ class Requests {
     flag = 1;
     if (!has_active_) {
       write_empty(status);
-    } else if (reach_one()) {
-      index = is_observed() ? choose_complete() : first_complete_;
+    } else if (is_arbitrated() ? !pick(Arbiter::Wanted::one).empty() : reach_one()) {
+      index = first_complete_;
       conclude_one(manner_, handles_[index], status);
     } else {
       flag = 0;
@@ -144,6 +148,12 @@ class Requests {
 
   void some(int& found, int* indices, MPI_Status* statuses) {
     found = has_active_ ? 0 : MPI_UNDEFINED;
+    if (has_active_ && is_arbitrated()) [[unlikely]] {
+      const std::vector<int> picked = pick(Arbiter::Wanted::some);
+      found = static_cast<int>(picked.size());
+      std::ranges::copy(picked, not_null(indices, "array_of_indices"));
+      return conclude_many(picked, statuses);
+    }
     if (!has_active_ || !reach_one()) {
       return;
     }
@@ -166,26 +176,32 @@ class Requests {
     return request != nullptr && request->is_complete();
   }
 
-  [[nodiscard]] int choose_complete() const {
-    std::vector<int> complete;
-    std::ranges::copy_if(std::views::iota(0, size()), std::back_inserter(complete),
-                         [&](int index) { return is_complete(index); });
-    return complete[choose(static_cast<int>(complete.size()))];
-  }
-
-  template <class Done>
-  bool reach(Done is_done) {
-    const auto explain = [&](WaitReport& report) {
+  [[nodiscard]] auto explanation() const {
+    return [this](WaitReport& report) {
       for (MPI_Request handle : handles_) {
         if (const Request* request = active_request(handle)) {
           report.waits_for(*request);
         }
       }
     };
+  }
+
+  std::vector<int> pick(Arbiter::Wanted wanted) {
+    std::vector<Request*> active;
+    std::ranges::transform(handles_, std::back_inserter(active),
+                           [](MPI_Request handle) { return active_request(handle); });
+    std::vector<int> picked =
+        arbiter->pick_requests(active, wanted, manner_ == Manner::wait, explanation());
+    first_complete_ = picked.empty() ? size() : picked[0];
+    return picked;
+  }
+
+  template <class Done>
+  bool reach(Done is_done) {
     if (manner_ != Manner::wait) {
-      return poll(is_done, explain);
+      return poll(is_done, explanation());
     }
-    wait_until(is_done, explain);
+    wait_until(is_done, explanation());
     return true;
   }
 
@@ -251,8 +267,8 @@ class Requests {
 };
 
 void test_one(Manner manner, MPI_Request& handle, int& flag, MPI_Status* status) {
-  const Request* request = active_request(handle);
-  const bool is_done = request == nullptr || poll(*request);
+  Request* const request = active_request(handle);
+  const bool is_done = request == nullptr || test_request(*request);
   flag = static_cast<int>(is_done);
   if (is_done) {
     conclude_one(manner, handle, status);
@@ -345,7 +361,11 @@ void startall(int count, MPI_Request* requests) {
 }
 
 void cancel(MPI_Request& handle) {
-  lookup<Request>(handle).cancel();
+  auto& request = lookup<Request>(handle);
+  if (is_observed()) {
+    notify(&Observer::on_cancel, request);
+  }
+  request.cancel();
 }
 
 void request_free(MPI_Request& handle) {

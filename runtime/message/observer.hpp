@@ -2,6 +2,7 @@
 // predictable branch.
 #pragma once
 
+#include <functional>
 #include <string>
 
 #include "base/call.hpp"
@@ -10,6 +11,7 @@ namespace minimpi {
 
 class Comm;
 class Message;
+class Plan;
 class Receive;
 class Request;
 class Send;
@@ -39,17 +41,15 @@ class Observer {
   /// The current call cannot go on yet.
   virtual void on_wait() {}
   /// The process has found no work, and is about to sleep.
-  virtual void on_sleep() {}
+  virtual void on_sleep(const std::function<void(WaitReport&)>& /*explain*/) {}
   /// Its bell has been rung.
   virtual void on_wake() {}
-  /// The standard allows any of several outcomes here. `chosen` starts as 0.
-  virtual void on_choice(int /*options*/, int& /*chosen*/) {}
   /// Another process's observer has sent these words.
   virtual void on_remark(const std::string& /*words*/) {}
 
   /// A send is about to leave, and may still be held or made synchronous.
   virtual void on_send(Send& /*send*/) {}
-  virtual void on_cancel(Send& /*send*/) {}
+  /// A receive is about to be matched, and may still be parked.
   virtual void on_receive(Receive& /*receive*/) {}
   /// `first` is the packet that began the message.
   virtual void on_match(Receive& /*receive*/, const Packet& /*first*/,
@@ -62,6 +62,8 @@ class Observer {
   virtual void on_restart(Request& /*request*/) {}
   /// The program marks a partition of a send as ready, or learns that one of a receive has arrived.
   virtual void on_partition(Request& /*request*/, int /*partition*/) {}
+  /// The program is about to cancel a request.
+  virtual void on_cancel(Request& /*request*/) {}
   /// The program learns that a request is complete.
   virtual void on_conclude(Request& /*request*/) {}
   /// The program frees a request that it has not seen complete.
@@ -70,6 +72,10 @@ class Observer {
   virtual void on_stuck_send(const Send& /*send*/, WaitReport& /*report*/) {}
   /// The current call is the communicator's collective with this number.
   virtual void on_collective(Comm& /*comm*/, std::uint32_t /*number*/) {}
+
+  /// A collective's plan starts, and may still be held. Later, only that hold keeps it pending.
+  virtual void on_plan(Plan& /*plan*/) {}
+  virtual void on_stuck_plan(const Plan& /*plan*/, WaitReport& /*report*/) {}
 
   /// An access to a window is about to be made.
   virtual void on_access(Window& /*window*/, const WindowAccess& /*access*/) {}
@@ -95,6 +101,11 @@ class Observer {
 
 inline Observer* first_observer = nullptr;
 
+/// It hears of each event before those that were attached earlier.
+inline void attach(Observer& observer) {
+  observer.next = std::exchange(first_observer, &observer);
+}
+
 inline bool is_observed() {
   return first_observer != nullptr;
 }
@@ -104,15 +115,6 @@ template <class Hook, class... Arguments>
   for (Observer* observer = first_observer; observer != nullptr; observer = observer->next) {
     (observer->*hook)(arguments...);
   }
-}
-
-/// 0, unless an observer picks another number below `options`.
-inline int choose(int options) {
-  int chosen = 0;
-  if (is_observed()) [[unlikely]] {
-    notify(&Observer::on_choice, options, chosen);
-  }
-  return chosen;
 }
 
 }  // namespace minimpi

@@ -184,7 +184,7 @@ bool parrived(MPI_Request handle, int partition) {
   }
   Partitioned& request = Partitioned::of(lookup<Request>(handle), false);
   request.check(partition);
-  const bool has_arrived = poll(request);
+  const bool has_arrived = request.is_inactive() || test_request(request);
   if (has_arrived && is_observed()) {
     notify(&Observer::on_partition, request, partition);
   }

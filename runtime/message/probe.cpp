@@ -5,35 +5,40 @@
 namespace minimpi {
 namespace {
 
-/// True for MPI_PROC_NULL too.
-bool look(const Peer& peer, bool may_wait, MPI_Status* status) {
+/// Null if none is found, or the peer is MPI_PROC_NULL.
+Message* look(const Peer& peer, bool may_wait, MPI_Status* status) {
   if (peer.is_null()) {
     proc_null_status.write(status);
-    return true;
+    return nullptr;
   }
-  const Queued* found = nullptr;
+  Message* found = nullptr;
   const auto is_there = [&] {
-    found = transport->messages.find(peer.incoming());
+    found = static_cast<Message*>(transport->messages.find(peer.incoming()));
     return found != nullptr;
   };
   const auto explain = [&](WaitReport& report) { peer.explain_awaited(report); };
-  if (may_wait) {
+  if (is_arbitrated() && channel_of(peer.context) == Channel::messages) [[unlikely]] {
+    found = arbiter->pick_message(peer, may_wait, explain);
+  } else if (may_wait) {
     wait_until(is_there, explain);
-  } else if (!poll(is_there, explain)) {
-    return false;
+  } else {
+    poll(is_there, explain);
   }
-  static_cast<const Message*>(found)->status().write(status);
-  if (is_observed()) [[unlikely]] {
-    notify(&Observer::on_probed, *static_cast<const Message*>(found));
+  if (found != nullptr) {
+    found->status().write(status);
+    if (is_observed()) [[unlikely]] {
+      notify(&Observer::on_probed, *found);
+    }
   }
-  return true;
+  return found;
 }
 
-MPI_Message take_seen(const Peer& peer) {
-  if (peer.is_null()) {
-    return MPI_MESSAGE_NO_PROC;
+MPI_Message take(Message* seen, const Peer& peer) {
+  if (seen == nullptr) {
+    return peer.is_null() ? MPI_MESSAGE_NO_PROC : MPI_MESSAGE_NULL;
   }
-  const Ref<Message> message = transport->take_waiting(peer.incoming());
+  const Ref<Message> message(seen, false);  // The queue's reference.
+  transport->remove_waiting(*message);
   message->comm = peer.comm;
   return publish<MPI_Message>(message.get());
 }
@@ -45,19 +50,18 @@ void probe(int source, int tag, Comm& comm, MPI_Status* status) {
 }
 
 bool iprobe(int source, int tag, Comm& comm, MPI_Status* status) {
-  return look(Peer::from(source, tag, comm), false, status);
+  return look(Peer::from(source, tag, comm), false, status) != nullptr || source == MPI_PROC_NULL;
 }
 
 MPI_Message mprobe(int source, int tag, Comm& comm, MPI_Status* status) {
   const Peer peer = Peer::from(source, tag, comm);
-  look(peer, true, status);
-  return take_seen(peer);
+  return take(look(peer, true, status), peer);
 }
 
 std::tuple<bool, MPI_Message> improbe(int source, int tag, Comm& comm, MPI_Status* status) {
   const Peer peer = Peer::from(source, tag, comm);
-  const bool is_there = look(peer, false, status);
-  return {is_there, is_there ? take_seen(peer) : MPI_MESSAGE_NULL};
+  MPI_Message message = take(look(peer, false, status), peer);
+  return {message != MPI_MESSAGE_NULL, message};
 }
 
 void mrecv(const Buffer& buffer, MPI_Message& handle, MPI_Status* status) {

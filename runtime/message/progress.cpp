@@ -7,7 +7,6 @@
 #include "base/encoding.hpp"
 #include "finding/callers.hpp"
 #include "finding/reporting.hpp"
-#include "segment/policy.hpp"
 
 namespace minimpi {
 namespace {
@@ -101,7 +100,7 @@ void sleep_unless(const Condition& is_done, const Explanation& explain) {
     return;
   }
   if (is_observed()) {
-    notify(&Observer::on_sleep);
+    notify(&Observer::on_sleep, explain);
   }
   sleep_until_rung(sleep, explain);
   if (is_observed()) {
@@ -140,8 +139,11 @@ void note_poll(const Explanation& explain) {
 }
 
 void give_way() {
+  if (arbiter != nullptr) {
+    return arbiter->give_way();
+  }
   count_vain_poll();
-  const PollPace pace = policy.runs_beside_others ? note_vain_poll() : PollPace::unknown;
+  const PollPace pace = note_vain_poll();
   if (pace == PollPace::working && is_crowded()) {
     yield_core();  // What it polls for may need this core.
   } else if (pace == PollPace::idle && !yield_core()) {

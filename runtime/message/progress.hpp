@@ -2,17 +2,13 @@
 // that helps, and a long sleep leaves a note from which the launcher can prove a deadlock.
 #pragma once
 
-#include <functional>
-
+#include "message/arbiter.hpp"
 #include "message/observer.hpp"
 #include "message/transport.hpp"
 #include "message/wait_report.hpp"
 #include "segment/waiter.hpp"
 
 namespace minimpi {
-
-using Condition = std::function<bool()>;
-using Explanation = std::function<void(WaitReport&)>;
 
 /// Sleeps until the bell is rung, unless there turns out to be no need.
 void sleep_unless(const Condition& is_done, const Explanation& explain);
@@ -77,9 +73,6 @@ void note_poll(const Explanation& explain);
 /// The same as wait_until, for a call that must not block.
 template <class Done, class Explain>
 bool poll(Done is_done, Explain explain) {
-  if (choose(4) == 1) [[unlikely]] {
-    return is_done();  // As if what is in the inbox were still on its way.
-  }
   // The bound keeps a stream of other messages from holding the call up.
   for (std::uint64_t steps = 0; !is_done(); ++steps) {
     if (steps == inbox_slots || !transport->advance()) {
@@ -95,10 +88,18 @@ bool poll(Done is_done, Explain explain) {
   return true;
 }
 
-/// Whether it is no longer pending.
-inline bool poll(const Request& request) {
-  return poll([&] { return !request.is_pending(); },
-              [&](WaitReport& report) { report.waits_for(request); });
+/// For a program's test of one request: whether it is to count as complete.
+template <class Explain>
+bool test_request(Request& request, Explain explain) {
+  if (is_arbitrated()) [[unlikely]] {
+    return !arbiter->pick_requests(std::array{&request}, Arbiter::Wanted::one, false, explain)
+                .empty();
+  }
+  return poll([&] { return !request.is_pending(); }, explain);
+}
+
+inline bool test_request(Request& request) {
+  return test_request(request, [&](WaitReport& report) { report.waits_for(request); });
 }
 
 }  // namespace minimpi

@@ -56,7 +56,14 @@ void Receive::begin() {
   }
   if (is_observed()) [[unlikely]] {
     notify(&Observer::on_receive, *this);
+    if (is_linked()) {
+      return;
+    }
   }
+  seek_match();
+}
+
+void Receive::seek_match() {
   envelope = peer().incoming();
   if (const Ref<Message> message = probed ? std::move(probed) : transport->take_waiting(envelope)) {
     accept_waiting(*message);

@@ -55,6 +55,10 @@ class Receive final : public Transfer, public Queued, public Pooled<Receive> {
   /// If set, it receives this message instead of matching one.
   Ref<Message> probed;
 
+  /// An observer parks a receive by putting it in a list of its own. It calls this later, with or
+  /// without setting `probed`.
+  void seek_match();
+
   /// Each of these may finish the receive.
   void accept_tiny(const Packet& packet) {
     const Count bytes = open(packet);

@@ -12,6 +12,11 @@ namespace minimpi {
 
 class WaitReport;
 
+/// What a tool keeps with a request.
+struct RequestNotes {
+  virtual ~RequestNotes() = default;
+};
+
 class Request : public Object {
  public:
   static constexpr Kind kind = Kind::request;
@@ -48,12 +53,15 @@ class Request : public Object {
   void deactivate() {
     state_ = State::inactive;
     is_awaited = false;
+    is_seen_complete = false;
   }
 
   [[nodiscard]] bool is_inactive() const { return state_ == State::inactive; }
   [[nodiscard]] bool is_pending() const { return state_ == State::active; }
   [[nodiscard]] bool is_complete() const { return state_ == State::complete; }
   [[nodiscard]] bool is_part() const { return whole_ != nullptr; }
+  /// The request that it is a part of, at any depth; else itself.
+  [[nodiscard]] Request& outermost() { return is_part() ? whole_->outermost() : *this; }
   [[nodiscard]] Scope* scope() const { return scope_.get(); }
 
   /// Keeps the first error only.
@@ -67,6 +75,8 @@ class Request : public Object {
 
   /// Whether it is a receive that has been matched, and waits only for the data.
   [[nodiscard]] virtual bool is_arriving() const { return false; }
+  /// For one that an observer has held as it started: it may complete now.
+  virtual void let_go() {}
   /// By default a request just goes on to complete.
   virtual void cancel() {}
   /// For a complete request: fills in the program's status.
@@ -87,10 +97,15 @@ class Request : public Object {
 
   Status status;
   std::unique_ptr<Error> error;
+  std::unique_ptr<RequestNotes> notes;
   Origin origin;
   bool is_persistent = false;
   /// The program stays in MPI until this one is complete.
   bool is_awaited = false;
+  /// The program has been told that it is complete, and has kept it.
+  bool is_seen_complete = false;
+  /// Set by an observer as a send or a collective starts. It then waits for let_go().
+  bool is_held = false;
 
   /// Lets a wait for many requests skip looking at them while nothing has happened.
   static inline std::uint64_t finished_count = 0;

@@ -36,8 +36,8 @@ void Send::begin() {
   }
   const ProcessIndex process = peer().process();
   const Count bytes = buffer().bytes();
-  unaccounted_ = bytes + (std::exchange(is_held, false) ? 1 : 0);
-  if (is_synchronous || bytes > eager_limit) {
+  unaccounted_ = bytes + (is_held ? 1 : 0);
+  if (is_synchronous || (bytes > eager_limit && !is_buffered)) {
     set_offered(true);
     Packet offer = heading(PacketKind::offer);
     offer.meanwhile = meanwhile;
@@ -78,9 +78,6 @@ void Send::serve(const Packet& ask) {
 }
 
 void Send::cancel() {
-  if (is_observed()) {
-    notify(&Observer::on_cancel, *this);
-  }
   if (is_pending() && is_offered_ && !std::exchange(is_retracted_, true)) {
     Packet retract = heading(PacketKind::retract);
     retract.details.send = this;

@@ -13,9 +13,8 @@ class Send final : public Transfer, public Pooled<Send> {
 
   /// Completes only once a receive has matched it.
   bool is_synchronous = false;
-  /// Set by an observer as the send starts. It then completes only once that calls let_go().
-  bool is_held = false;
-  void let_go() { account(1); }
+  /// Its data leaves at once, however long it is.
+  bool is_buffered = false;
   /// What this process does until the send is complete, which decides the route of long data.
   Sender meanwhile = Sender::free;
 
@@ -34,6 +33,10 @@ class Send final : public Transfer, public Pooled<Send> {
   /// The sends of this process that have made an offer, and have had no answer yet.
   static inline int offered_count = 0;
 
+  void let_go() override {
+    is_held = false;
+    account(1);
+  }
   void cancel() override;
   [[nodiscard]] ShownArguments shown_arguments() const override { return arguments_with("dest"); }
   void explain(WaitReport& report) const override;

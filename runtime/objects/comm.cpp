@@ -100,6 +100,13 @@ Comm* find_comm(Context context) {
   return found;
 }
 
+bool spans_nodes(const Comm& comm) {
+  return job.header->settings.nodes > 1 &&
+         std::ranges::any_of(comm.group().processes(), [](ProcessIndex member) {
+           return node_of(member) != node_of(job.process);
+         });
+}
+
 Ref<Group> comm_group(const Comm& comm) {
   return &comm.group();
 }

@@ -125,6 +125,9 @@ inline int comm_rank(const Comm& comm) {
   return comm.rank();
 }
 
+/// Whether its group lies on more than one pretended node.
+bool spans_nodes(const Comm& comm);
+
 Ref<Group> comm_group(const Comm& comm);
 int comm_compare(const Comm& first, const Comm& second);
 bool comm_test_inter(const Comm& comm);

@@ -93,7 +93,22 @@ const std::vector<Ref<Request>>& posted_signals(const Window& window) {
   return *window.posted;
 }
 
+void land_late_puts(Window& window, int rank) {
+  auto& puts = window.late_puts;
+  const auto [first, last] =
+      rank == Window::all_ranks ? std::pair(puts.begin(), puts.end()) : puts.equal_range(rank);
+  // Another thread may put while we wait for a target.
+  const std::vector<std::pair<int, std::function<void()>>> due(first, last);
+  puts.erase(first, last);
+  for (const auto& [target, land] : due) {
+    land();
+  }
+}
+
 void note_completion(Window& window, int rank, bool is_local = false) {
+  if (!window.late_puts.empty() && !is_local) [[unlikely]] {
+    land_late_puts(window, rank);
+  }
   if (is_observed()) [[unlikely]] {
     notify(&Observer::on_accesses_complete, window, rank, is_local);
   }
@@ -113,7 +128,7 @@ void note_exposure_end(Window& window) {
   } else {
     load_fence();  // Later gets stay after earlier ones.
   }
-  const bool may_share_core = is_crowded() || LibraryLock::is_held();
+  const bool may_share_core = is_crowded() || LibraryLock::is_held() || arbiter != nullptr;
   if (!transport->advance() && may_share_core && std::exchange(window.has_read, false)) {
     give_way();
   }
@@ -152,9 +167,20 @@ void forget_lock(const Window& window, int rank) {
   }
 }
 
+SharedAction action_of_lock(const Window& window, int rank, Hold hold) {
+  static_assert(Window::all_ranks == SharedAction::all_ranks);
+  using Sort = SharedAction::Sort;
+  return {window.comm->context(), hold == Hold::shared ? Sort::shared_lock : Sort::exclusive_lock,
+          rank};
+}
+
 void take_lock(Window& window, int rank, Hold hold) {
   SharedLock& lock = window.control(rank).epoch_lock;
-  if (lock.is_wanted()) {
+  if (is_arbitrated()) [[unlikely]] {
+    arbiter->await_order(
+        action_of_lock(window, rank, hold), [&] { return lock.is_free_for(hold); },
+        [&](WaitReport& report) { explain_lock(window, rank, report); });
+  } else if (lock.is_wanted()) {
     yield_core();  // Or a loop of lock and unlock would never leave it free for them.
   }
   while (!lock.try_take(hold, window.comm->group())) {
@@ -166,6 +192,19 @@ void take_lock(Window& window, int rank, Hold hold) {
 /// Holds none while it waits, so that it cannot close a cycle.
 void take_all_locks(Window& window) {
   const Group& group = window.comm->group();
+  if (is_arbitrated()) [[unlikely]] {
+    const auto first_taken = [&] {
+      int rank = 0;
+      while (rank < group.size() && window.control(rank).epoch_lock.is_free_for(Hold::shared)) {
+        ++rank;
+      }
+      return rank;
+    };
+    arbiter->await_order(
+        action_of_lock(window, Window::all_ranks, Hold::shared),
+        [&] { return first_taken() == group.size(); },
+        [&](WaitReport& report) { explain_lock(window, first_taken() % group.size(), report); });
+  }
   for (int rank = 0; rank < group.size();) {
     if (window.control(rank).epoch_lock.try_take(Hold::shared, group)) {
       ++rank;
@@ -186,6 +225,10 @@ void release_lock(Window& window, int rank) {
   WindowMember& member = window.members[rank];
   if (member.is_really_held) {
     window.control(rank).epoch_lock.give_back(member.hold, window.comm->group());
+    if (arbiter != nullptr) [[unlikely]] {
+      arbiter->on_unlock(
+          action_of_lock(window, window.is_all_locked ? Window::all_ranks : rank, member.hold));
+    }
   }
   member.hold = Hold::none;
   --window.locks_held;
@@ -294,8 +337,7 @@ void win_wait(Window& window) {
 
 bool win_test(Window& window) {
   const bool is_over = std::ranges::all_of(posted_signals(window), [](const Ref<Request>& signal) {
-    return signal->is_complete() || poll([&] { return signal->is_complete(); },
-                                         [&](WaitReport& report) { signal->explain(report); });
+    return test_request(*signal, [&](WaitReport& report) { signal->explain(report); });
   });
   if (is_over) {
     win_wait(window);

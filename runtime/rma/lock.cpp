@@ -4,7 +4,7 @@ namespace minimpi {
 
 void SharedLock::wait_for(Hold hold, const Explanation& explain) {
   ++waiters_;
-  wait_until([&] { return holders_.load() < (hold == Hold::shared ? exclusive : 1); }, explain);
+  wait_until([&] { return is_free_for(hold); }, explain);
   --waiters_;
 }
 

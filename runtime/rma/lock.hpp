@@ -28,6 +28,9 @@ class alignas(line_pair) SharedLock {
     return false;
   }
 
+  [[nodiscard]] bool is_free_for(Hold hold) const {
+    return holders_.load() < (hold == Hold::shared ? exclusive : 1);
+  }
   /// Returns once try_take() would have succeeded.
   void wait_for(Hold hold, const Explanation& explain);
 

@@ -176,6 +176,18 @@ bool is_named(const Op& op, MPI_Op handle) {
   return static_cast<std::uintptr_t>(op.handle()) == handle_number(handle);
 }
 
+/// An exclusive lock has settled the order already.
+void await_order_of_atomic(const Window& window, int rank, const Buffer& target,
+                           SharedAction::Sort sort, int operation = 0) {
+  if (window.members[rank].hold != SharedLock::Hold::exclusive) {
+    const auto base =
+        static_cast<Count>(handle_number(target.base) - handle_number(window.members[rank].base));
+    const Bounds bounds = bounds_of(target);
+    await_order(
+        {window.comm->context(), sort, rank, operation, base + bounds.lower, base + bounds.upper});
+  }
+}
+
 /// The one predefined type that an accumulate works on.
 Datatype& accumulated_type(const Buffer& target, const Buffer& origin, const Buffer& result) {
   const Datatype* element = target.type->sole_predefined();
@@ -218,6 +230,13 @@ Datatype& accumulated_type(const Buffer& target, const Buffer& origin, const Buf
   const Kernel kernel =
       is_changing && !is_named(op, MPI_REPLACE) ? Reduction(op, element).kernel() : nullptr;
   if (is_observed()) [[unlikely]] {
+    using Sort = SharedAction::Sort;
+    const bool commutes = kernel != nullptr && result.type == nullptr;
+    await_order_of_atomic(window, target.rank, there.buffer,
+                          !is_changing ? Sort::read
+                          : commutes   ? Sort::update
+                                       : Sort::write,
+                          op.handle());
     announce_access(window, {target.rank, there.buffer, origin, result, &op});
   }
   const BriefHold hold(window.control(target.rank).update_lock, window.comm->group());
@@ -258,7 +277,14 @@ const Datatype& checked_predefined(MPI_Datatype handle) {
     if (is_observed()) [[unlikely]] {
       announce_access(window, {target.rank, there.buffer, origin, {}, nullptr});
     }
-    write_target(origin, there);
+    if (is_arbitrated() && arbiter->moves_data_late()) [[unlikely]] {
+      window.late_puts.emplace(target.rank, [data = std::make_shared<Scratch>(packed_copy(origin)),
+                                             there, type = Ref<Datatype>(there.buffer.type)] {
+        write_target(data->buffer(), there);
+      });
+    } else {
+      write_target(origin, there);
+    }
   }
 }
 
@@ -329,6 +355,7 @@ void compare_and_swap(const void* origin, const void* compared, void* result, MP
     return;
   }
   if (is_observed()) [[unlikely]] {
+    await_order_of_atomic(window, rank, there.buffer, SharedAction::Sort::write);
     announce_access(window, {rank, there.buffer, replacement, returned, &lookup<Op>(MPI_REPLACE)});
   }
   std::array<std::byte, tiny_limit> found{};

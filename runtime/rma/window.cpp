@@ -148,6 +148,11 @@ std::tuple<void*, Ref<Window>> win_allocate(Count size, Count unit, const Info* 
 
 std::tuple<void*, Ref<Window>> win_allocate_shared(Count size, Count unit, const Info* info,
                                                    Comm& comm) {
+  if (spans_nodes(comm)) {
+    fail(MPI_ERR_RMA_SHARED, comm.describe(),
+         " has ranks on several nodes, which share no memory; ",
+         "split it first, with MPI_Comm_split_type and MPI_COMM_TYPE_SHARED");
+  }
   return with_base(make_window(MPI_WIN_FLAVOR_SHARED, nullptr, size, unit, info, comm));
 }
 
@@ -187,6 +192,7 @@ std::tuple<Count, Count, void*> win_shared_query(Window& window, int rank) {
   }
   const WindowMember& member = window.checked_member(rank, "rank");
   if (member.reach != Reach::direct ||
+      node_of(window.comm->process_of(rank)) != node_of(job.process) ||
       (member.size == 0 && window.hints.says("alloc_shared_noncontig"))) {
     return {0, member.unit, nullptr};
   }

@@ -4,6 +4,7 @@
 // only keeps ranks apart, and orders memory.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -86,6 +87,8 @@ class Window : public Scope {
   bool has_read = false;
   /// The same for puts. Only they need a fence at a flush: accumulates end with an atomic step.
   bool has_put = false;
+  /// By target: those that an arbiter keeps from landing until they are completed.
+  std::multimap<int, std::function<void()>> late_puts;
 
  private:
   void share_memory(const WindowMember& own, const Info* info);

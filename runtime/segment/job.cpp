@@ -139,6 +139,11 @@ bool try_to_join_job() {
   return true;
 }
 
+int node_of(ProcessIndex process) {
+  return job.header->settings.nodes * job.header->address_of(process).rank /
+         job.record_of(process).world_size;
+}
+
 std::string process_name(ProcessIndex process) {
   const auto [home, rank, world] = job.header->address_of(process);
   return world == 0 ? text("rank ", rank) : text("rank ", world, ".", rank);

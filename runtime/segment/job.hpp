@@ -62,6 +62,9 @@ void join_job();
 /// The same, for one who has an error to report already. Returns whether it has a place.
 bool try_to_join_job();
 
+/// The pretended node that a process is on; 0 without --nodes.
+int node_of(ProcessIndex process);
+
 /// What reports call a process: "rank 3", or "rank 1.3" in the first spawned world.
 std::string process_name(ProcessIndex process);
 

@@ -22,7 +22,7 @@
 namespace minimpi {
 
 /// Raise this with every change to this file or to record.hpp.
-constexpr std::uint32_t layout_version = 17;
+constexpr std::uint32_t layout_version = 24;
 
 constexpr std::size_t cache_line = 64;
 /// Cores fetch lines in pairs, so words with different writers stay this far apart.
@@ -233,6 +233,12 @@ struct Header {
   std::atomic<SharedPlace> registry_place;
   /// And for the state of the seeded scheduler.
   std::atomic<SharedPlace> schedule_place;
+  /// And for the Journal, if the launcher keeps one.
+  SharedPlace journal_place;
+  /// In a simulation, the latest time that any process has reached, in nanoseconds.
+  std::atomic<std::int64_t> simulated_until;
+  /// How many jobs the processes have started for the cases of a unit test.
+  std::atomic<int> test_cases;
 
   std::array<CellPool, cell_classes.size()> pools;
   std::array<CoreNote, 512> cores;

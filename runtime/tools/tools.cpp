@@ -11,13 +11,6 @@
 #include "tools/tracer/tracer.hpp"
 
 namespace minimpi {
-namespace {
-
-void attach(Observer& observer) {
-  observer.next = std::exchange(first_observer, &observer);
-}
-
-}  // namespace
 
 void attach_tools() {
   set_policy();
@@ -28,7 +21,7 @@ void attach_tools() {
     attach(make_queue_lister());
   }
   if (job.header->settings.check != CheckLevel::off || job.header->settings.is_seeded) {
-    attach(unbuffered_sends());
+    attach(Unbuffered::observer());
   }
   if (job.header->settings.check != CheckLevel::off) {
     // Buffers are looked at first, before the message checker lets data arrive in them.
@@ -45,7 +38,7 @@ void attach_tools() {
     attach(*guide);
   }
   if (job.header->settings.is_seeded) {
-    attach(make_scheduler());  // Last, and so the first to hear of a call.
+    attach_scheduler();  // Last, and so the first to hear of a call.
   }
 }
 

@@ -75,12 +75,15 @@ class InC(Scenario):
         self.prints(self.build("broken/mismatch", *mending), 2, "the temperature is 21.0")
 
     def test_race(self):
-        found = run(tool("mpiexec"), "-n", 4, "--explore", 100, self.build("broken/race"))
-        self.fails(found, 1, "--seed")
-        replayed = run(*shlex.split(found.stderr.splitlines()[-1]))
-        self.assertEqual((replayed.returncode, replayed.stdout), (1, found.stdout))
-        mended = self.build("broken/race", "MPI_ANY_SOURCE", "sender")
-        self.fails(run(tool("mpiexec"), "-n", 4, "--explore", 5, mended), 0, "5 seeds passed")
+        broken, mended = self.build("broken/race"), self.build(
+            "broken/race", "MPI_ANY_SOURCE", "sender"
+        )
+        for how, passed in ("all", "all outcomes pass: 1,"), (100, "100 seeds passed"):
+            found = run(tool("mpiexec"), "-n", 4, "--explore", how, broken)
+            self.fails(found, 1, "it fails when:")
+            replayed = run(*shlex.split(found.stderr.splitlines()[-1]))
+            self.assertEqual((replayed.returncode, replayed.stdout), (1, found.stdout))
+            self.fails(run(tool("mpiexec"), "-n", 4, "--explore", how, mended), 0, passed)
 
 
 @needs_fortran

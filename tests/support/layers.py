@@ -27,6 +27,7 @@ LAYERS = {
     "launcher": """
         launcher
         launcher/command
+        launcher/explore
         launcher/run
         launcher/trace
         launcher/report

@@ -21,9 +21,6 @@ class MessageChecker final : public Observer {
     if (channel_of(send.peer().context) == Channel::internal) {
       return;
     }
-    if (may_go_unbuffered(send)) {
-      keep_unbuffered(send);
-    }
     const bool is_programs = channel_of(send.peer().context) == Channel::messages;
     const SendFacts facts{CallMark::of(send.origin), mode_of(send) == SendMode::ready,
                           is_programs ? checksum_of(send.buffer()) : 0,

@@ -33,7 +33,7 @@ class QueueLister final : public Observer {
   }
 
   void on_wait() override { publish(); }
-  void on_sleep() override { publish(); }
+  void on_sleep(const Explanation& /*explain*/) override { publish(); }
   void on_send(Send& send) override { add(send); }
   void on_receive(Receive& receive) override { add(receive); }
 

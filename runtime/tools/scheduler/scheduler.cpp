@@ -1,65 +1,58 @@
-// One process runs at a time: the one that has the turn. It may pass the turn on at any MPI call,
-// and must when it goes to sleep. The next is drawn from those whose bell says that they are awake.
-// Since only the holder of the turn rings bells and draws numbers, the seed decides everything.
+// Turns the library's questions into choices, and its sleeps into turns.
 #include "tools/scheduler/scheduler.hpp"
 
-#include <boost/container_hash/hash.hpp>
-#include <set>
-
 #include "message/calls.hpp"
-#include "rma/window.hpp"
 #include "segment/bell.hpp"
-#include "segment/errand.hpp"
-#include "segment/shared_block.hpp"
+#include "tools/scheduler/decider.hpp"
+#include "tools/scheduler/fingerprint.hpp"
+#include "tools/scheduler/late_data.hpp"
+#include "tools/scheduler/order.hpp"
+#include "tools/scheduler/races.hpp"
+#include "tools/scheduler/simulation.hpp"
+#include "tools/scheduler/wildcards.hpp"
 #include "tools/shared/unbuffered.hpp"
 
 namespace minimpi {
 namespace {
 
-struct Schedule {
-  static constexpr int undrawn = 0;
-  /// While every process sleeps.
-  static constexpr int nobody = -1;
+using StepPlace = std::optional<std::uint32_t>;
 
-  struct Seat {
-    /// Changes whenever the turn may have become this process's.
-    Futex nudges;
-    /// Once its process has stopped using MPI: the first index of that one's world, plus 1. A later
-    /// process in the same home has another.
-    std::atomic<int> ended_world;
-  };
-
-  /// The number of the process's home, plus 1.
-  std::atomic<int> turn;
-  std::uint64_t draws;
-  std::uint64_t window_accesses;
-  std::array<Seat, max_processes> seats;
-};
-
-/// SplitMix64. The library's distributions differ between its releases, and a seed must not.
-std::uint64_t scramble(std::uint64_t value) {
-  value *= 0x9e3779b97f4a7c15;
-  value = (value ^ value >> 30) * 0xbf58476d1ce4e5b9;
-  value = (value ^ value >> 27) * 0x94d049bb133111eb;
-  return value ^ value >> 31;
+std::vector<int> outcomes_of(const Options& options) {
+  std::vector<int> outcomes;
+  std::ranges::transform(options, std::back_inserter(outcomes), &Option::outcome);
+  return outcomes;
 }
 
-class Scheduler final : public Observer {
+Telling tell_message(const char* verb, const Peer& peer, int sender) {
+  if (sender == Step::nothing) {
+    return {sentence("finds nothing")};
+  }
+  const Sentence whose = sentence(named_rank(process_at(sender)), "'s");
+  const auto sent = call_at({process_at(sender), find_from(peer, process_at(sender))->packet.site});
+  return {sentence(verb, whose, " message", sent), sentence(whose, sent)};
+}
+
+class Scheduler final : public Observer, public Arbiter {
  public:
-  void on_start() override {
-    schedule_.seats[own_home()].ended_world = 0;
-    int undrawn = Schedule::undrawn;
-    schedule_.turn.compare_exchange_strong(undrawn, 1 + fixed_draw(0, first_ranks()));
-    wait_for_turn();
-    settle_output();
+  Scheduler(std::unique_ptr<Strategy> strategy, Races* races)
+      : strategy_(std::move(strategy)), races_(races) {
+    Unbuffered& sends = Unbuffered::observer();
+    // A simulation buffers what a plain run does.
+    sends.buffers_any_length =
+        !sends.is_off && job.header->settings.scheduling != Scheduling::simulated;
+    sends.is_off |= strategy_->always_buffers;
+    sends.withholds = [this] {
+      return withholds_buffering() ? std::optional(call_number) : std::nullopt;
+    };
+    sends.on_stuck = [](int call) { Decider::note(Step::Kind::unbuffered, call); };
   }
 
-  void on_stopped() override {
-    job.header->execution_hash += scramble(std::exchange(outcomes_, 0) + own_home());
-    wait_for_turn();
-    schedule_.seats[own_home()].ended_world = 1 + job.record->world_start;
-    pass_turn();
+  void on_start() override {
+    join_turns(strategy_->first_home);
+    strategy_->on_joined();
   }
+
+  void on_stopped() override { leave_turns(); }
 
   void on_call(const Call& call) override {
     if (call.traits().is_query) {
@@ -67,130 +60,293 @@ class Scheduler final : public Observer {
     }
     wake_other_threads();
     wait_for_turn();
-    // Each pass costs a word with the launcher, so a process often keeps the turn.
-    if (!call.is_nested() && draw(2) == 0) {
-      pass_turn();
+    if (call.is_nested()) {
+      return;
+    }
+    ++call_number;
+    if (strategy_->preempts()) {
+      pass_turn(std::nullopt);
       wait_for_turn();
     }
-    if (!call.is_nested() && draw(2) == 0) {
-      while (transport->advance()) {
-      }
+  }
+
+  void on_return(const Call& call, int /*code*/) override {
+    if (!call.is_nested() && std::exchange(should_hurry_, false)) {
+      decider_.give_way();
     }
   }
 
-  void on_sleep() override { pass_turn(); }
-  void on_wake() override { wait_for_turn(); }
-  void on_choice(int options, int& chosen) override { chosen = draw(options); }
-
-  void on_send(Send& send) override {
-    // Some seeds buffer every send and some none, as some deadlocks need all sends to agree.
-    if (may_go_unbuffered(send) && draw(2) < fixed_draw(1, 3)) {
-      keep_unbuffered(send);
+  void on_sleep(const Explanation& explain) override {
+    if (parking_.settle()) {
+      ring(job.mailbox->bell);
+    } else {
+      pass_turn(decider_.make_offer(explain));
     }
   }
 
-  /// Messages from different senders may overtake each other, even if one was sent after the other.
+  void on_wake() override {
+    wait_for_turn();
+    if (std::exchange(own_seat().is_granted, false)) {
+      decider_.use_grant();
+      wake_other_threads();
+    }
+  }
+
+  void on_send(Send& send) override { note_progress(send); }
+
   void on_receive(Receive& receive) override {
-    if (receive.probed || receive.peer().rank != MPI_ANY_SOURCE ||
-        channel_of(receive.peer().context) != Channel::messages) {
+    note_progress(receive);
+    if (!parking_.admit(receive)) {
       return;
     }
-    const Envelope sought = receive.peer().incoming();
-    std::set<int> sources;
-    transport->messages.for_each([&](const Queued& message) {
-      if (sought.accepts(message.envelope)) {
-        sources.insert(message.envelope.source());
+    Choice& choice = wildcards_[&receive];
+    choice.options = [this, &receive] { return parking_.senders(receive.peer(), &receive); };
+    choice.tell = [&](int sender) { return tell_message("takes ", receive.peer(), sender); };
+    choice.show = [&] {
+      return ShownCall{receive.origin.function,
+                       {job.process, receive.origin.site},
+                       {ShownArgument::of_number(Parameter::Sort::rank, "source", MPI_ANY_SOURCE)}};
+    };
+    choice.take = [this, &receive](int sender, StepPlace step) {
+      watch_messages(step, receive.peer(), &receive);
+      wildcards_.erase(&receive);
+      Parking::match(receive, process_at(sender));
+    };
+    decider_.open(choice);
+  }
+
+  void on_cancel(Request& request) override {
+    if (auto parked = wildcards_.extract(&request)) {
+      decider_.close(parked.mapped());
+    }
+  }
+
+  Message* pick_message(const Peer& peer, bool may_wait, const Explanation& explain) override {
+    Choice choice;
+    choice.may_fail = choice.is_poll = !may_wait;
+    choice.options = [&] { return parking_.senders(peer, nullptr); };
+    choice.tell = [&](int sender) { return tell_message("finds ", peer, sender); };
+    choice.take = [&](int /*sender*/, StepPlace step) { watch_messages(step, peer, nullptr); };
+    Message* found = nullptr;
+    // Another thread may receive the message between the choice and our return.
+    do {
+      int sender = Step::nothing;
+      if (may_wait && peer.rank != MPI_ANY_SOURCE) {
+        wait_until([&] { return !choice.options().empty(); }, std::cref(explain));
+        sender = number_of(peer.process());
+      } else {
+        sender = decide(choice, explain);
       }
-    });
-    if (!sources.empty()) {
-      const int source = *std::next(sources.begin(), draw(static_cast<int>(sources.size())));
-      receive.probed = transport->take_waiting(Envelope::of(sought.context(), source, sought.tag));
-    }
+      found = sender != Step::nothing ? find_from(peer, process_at(sender)) : nullptr;
+    } while (found == nullptr && may_wait);
+    return found;
   }
 
-  // Two executions count as the same if they agree in these outcomes.
-
-  void on_conclude(Request& request) override {
-    for (const int outcome : {request.handle(), request.status.source, request.status.tag}) {
-      boost::hash_combine(outcomes_, outcome);
+  std::vector<int> pick_requests(std::span<Request* const> requests, Wanted wanted, bool may_wait,
+                                 const Explanation& explain) override {
+    std::vector<int> active;
+    for (int index = 0; index < std::ssize(requests); ++index) {
+      if (requests[index] != nullptr) {
+        active.push_back(index);
+      }
     }
+    if (may_wait && active.size() == 1) {
+      wait_until([&] { return !requests[active[0]]->is_pending(); }, std::cref(explain));
+      return active;
+    }
+    const int first = pick_among(requests, active, wanted == Wanted::all,
+                                 may_wait ? Asking::waits : Asking::polls, explain);
+    if (first == Step::nothing || wanted != Wanted::some) {
+      return first == Step::nothing  ? std::vector<int>{}
+             : wanted == Wanted::all ? active
+                                     : std::vector{first};
+    }
+    // Any set can be had in one way: its first member, and then each later one or not.
+    std::vector<int> picked{first};
+    for (const int index : active) {
+      if (index > first && pick_among(requests, {index}, false, Asking::adds, explain) == index) {
+        picked.push_back(index);
+      }
+    }
+    return picked;
   }
 
-  void on_access(Window& window, const WindowAccess& /*access*/) override {
-    if (window.locks_held > 0) {
-      boost::hash_combine(outcomes_, ++schedule_.window_accesses);
-    }
+  void await_order(const SharedAction& action, const Condition& is_possible,
+                   const Explanation& explain) override {
+    ActionLog& log = ActionLog::of(action);
+    // In a search, a deferred action goes on only after one that it does not commute with.
+    std::uint64_t seen = 0;
+    std::uint64_t awaited = 0;
+    int deferrals = 0;
+    Choice choice;
+    choice.is_ordering = true;
+    choice.options = [&] {
+      if (races_ != nullptr && std::exchange(deferrals, choice.deferrals) != choice.deferrals) {
+        std::tie(seen, awaited) = std::pair(races_->actions(), 0);
+      }
+      if (races_ != nullptr && deferrals > 0 && awaited == 0) {
+        awaited = races_->find_conflict(action, seen);
+      }
+      const bool is_asleep = races_ != nullptr && deferrals > 0 && awaited == 0;
+      return is_possible() && !is_asleep ? Options{{log.count, false, unlock_time(action)}}
+                                         : Options{};
+    };
+    choice.tell = [&](int /*outcome*/) { return log.tell(); };
+    choice.take = [&](int /*outcome*/, StepPlace step) {
+      log.add();
+      if (races_ != nullptr) {
+        races_->add_action(step, action, awaited);
+      }
+    };
+    own_seat().awaits_order = true;
+    decider_.decide(choice, explain);
+    own_seat().awaits_order = false;
+    wake_those_in_order();
   }
+
+  void on_unlock(const SharedAction& lock) override {
+    races_ != nullptr ? races_->on_unlock(lock) : note_unlock(lock);
+    wake_those_in_order();
+  }
+
+  bool moves_data_late() override {
+    const bool is_late = strategy_->moves_data_late();
+    should_hurry_ = !is_late && strategy_->hurries_data() && Call::current().traits().receives;
+    if (is_late && std::exchange(late_call_, call_number) != call_number) {
+      Decider::note(Step::Kind::late_data, call_number);
+      tell_of_call(Step::Kind::late_data, "moves its data only when it is completed");
+    }
+    return is_late;
+  }
+
+  void give_way() override { decider_.give_way(); }
 
  private:
-  static int first_ranks() { return job.header->settings.first_ranks; }
+  enum class Asking : std::uint8_t { waits, polls, adds };
 
-  /// The same in all processes, whenever it is asked for.
-  static int fixed_draw(std::uint64_t number, int options) {
-    return static_cast<int>(scramble(scramble(job.header->settings.seed + 1) + number) % options);
+  static void wake_those_in_order() {
+    wake_all([](const Schedule::Seat& seat) { return seat.awaits_order; });
   }
 
-  int draw(int options) { return fixed_draw(2 + schedule_.draws++, options); }
-
-  static int own_home() { return job.home_number(job.process); }
-
-  [[nodiscard]] bool may_take_turn(int home) const {
-    const ProcessRecord& record = *job.home(home).record;
-    return record.world_size > 0 && schedule_.seats[home].ended_world != 1 + record.world_start;
-  }
-
-  void pass_turn() {
-    if (schedule_.turn != own_home() + 1) {
-      return;  // Another thread of ours has passed it.
+  void note_progress(const Transfer& transfer) {
+    if (channel_of(transfer.peer().context) != Channel::internal) {
+      decider_.on_progress();
     }
-    const int processes = job.header->homes;
-    std::vector<int> awake;
-    for (int process = 0; process < processes; ++process) {
-      if (may_take_turn(process) && state_of(job.home(process).mailbox->bell) == BellState::awake) {
-        awake.push_back(process);
+  }
+
+  void tell_of_call(Step::Kind kind, const char* words) {
+    decider_.tell(
+        kind, call_number, [] { return show_call(Call::current()); },
+        [&] { return Telling{sentence(words)}; });
+  }
+
+  bool withholds_buffering() {
+    const bool withholds = strategy_->withholds_buffering();
+    if (withholds) {
+      tell_of_call(Step::Kind::unbuffered, Call::current().traits().is_collective
+                                               ? "waits for all ranks"
+                                               : "is not buffered");
+    }
+    return withholds;
+  }
+
+  /// Works on a copy, which the Decider changes.
+  int decide(const Choice& original, const Explanation& explain) {
+    Choice choice = original;
+    const int outcome = decider_.decide(choice, explain);
+    if (choice.is_poll && outcome == Step::nothing && count_vain_test()) {
+      note_poll(explain);
+    }
+    return outcome;
+  }
+
+  void watch_messages(StepPlace step, const Peer& peer, Receive* receive) {
+    if (races_ != nullptr && step) {
+      races_->watch_messages(*step, peer.incoming(), outcomes_of(parking_.senders(peer, receive)),
+                             receive);
+    }
+  }
+
+  /// One of `indices`, or Step::nothing. With `needs_all`, the first stands for all of them.
+  int pick_among(std::span<Request* const> requests, const std::vector<int>& indices,
+                 bool needs_all, Asking asking, const Explanation& explain) {
+    Unbuffered& sends = Unbuffered::observer();
+    const auto is_possible = [&](int index) {
+      return !requests[index]->is_pending() || sends.is_only_held(*requests[index]);
+    };
+    const auto is_seen = [&](int index) { return requests[index]->is_seen_complete; };
+    Choice choice;
+    choice.is_poll = asking == Asking::polls;
+    choice.may_fail =
+        asking != Asking::waits && !(needs_all ? std::ranges::all_of(indices, is_seen)
+                                               : std::ranges::any_of(indices, is_seen));
+    choice.options = [&] {
+      Options options;
+      for (const int index : indices) {
+        if (is_possible(index)) {
+          options.push_back(
+              {index, requests[index]->is_pending(), completion_time(*requests[index])});
+        }
       }
-    }
-    const int next = awake.empty() ? -1 : awake[draw(static_cast<int>(awake.size()))];
-    if (next == own_home()) {
-      return;
-    }
-    settle_output();
-    schedule_.turn = next >= 0 ? next + 1 : Schedule::nobody;
-    if (next >= 0) {
-      nudge(next);
-    } else {
-      // A thread that has just come back to MPI may be waiting to take it.
-      for (int process = 0; process < processes; ++process) {
-        nudge(process);
+      if (!needs_all || options.size() < indices.size()) {
+        return needs_all ? Options{} : options;
       }
-    }
-  }
-
-  void nudge(int process) {
-    ++schedule_.seats[process].nudges;
-    futex_wake_all(schedule_.seats[process].nudges);
-  }
-
-  void wait_for_turn() {
-    const Futex& nudges = schedule_.seats[own_home()].nudges;
-    for (std::uint32_t seen = nudges;; seen = nudges) {
-      int turn = Schedule::nobody;
-      if (schedule_.turn.compare_exchange_strong(turn, own_home() + 1) || turn == own_home() + 1) {
-        return;
+      return Options{{indices[0], std::ranges::count(options, true, &Option::needs_buffering) > 0,
+                      std::ranges::max(options, {}, &Option::time).time}};
+    };
+    choice.tell = [&](int index) -> Telling {
+      if (index == Step::nothing) {
+        return {asking == Asking::adds ? sentence("leaves out request ", indices[0])
+                                       : sentence("finds nothing complete")};
       }
-      futex_wait(nudges, seen);
-    }
+      const Origin& origin = requests[index]->origin;
+      const Sentence which =
+          needs_all ? sentence("all")
+                    : sentence(requests.size() > 1 ? text("request ", index, ", of ") : "",
+                               call_at({job.process, origin.site}, origin.function));
+      return {sentence("completes ", which), which};
+    };
+    choice.take = [&](int outcome, StepPlace step) {
+      for (const int index : indices) {
+        if (!is_possible(index) && races_ != nullptr && step) {
+          races_->watch_request(*step, *requests[index]);
+        } else if ((index == outcome || (needs_all && outcome != Step::nothing)) &&
+                   requests[index]->is_pending()) {
+          sends.buffer(*requests[index]);
+        }
+      }
+    };
+    return decide(choice, explain);
   }
 
-  Schedule& schedule_ = *reinterpret_cast<Schedule*>(
-      SharedBlock::of_whole_job(job.header->schedule_place, sizeof(Schedule)));
-  std::size_t outcomes_ = 0;
+  std::unique_ptr<Strategy> strategy_;
+  /// Only in a search.
+  Races* races_;
+  Decider decider_{*strategy_};
+  Parking parking_;
+  std::map<const Request*, Choice> wildcards_;
+  /// The latest call whose data moves late.
+  int late_call_ = 0;
+  bool should_hurry_ = false;
 };
 
 }  // namespace
 
-Observer& make_scheduler() {
-  return *new Scheduler;
+void attach_scheduler() {
+  const Scheduling scheduling = job.header->settings.scheduling;
+  attach(make_fingerprint());
+  attach(make_late_data());
+  Races* const races = scheduling == Scheduling::scripted ? new Races : nullptr;
+  if (races != nullptr) {
+    attach(*races);
+  }
+  auto* const scheduler = new Scheduler(scheduling == Scheduling::seeded     ? make_dice()
+                                        : scheduling == Scheduling::scripted ? make_script()
+                                        : scheduling == Scheduling::wished   ? make_wishes()
+                                                                             : make_simulation(),
+                                        races);
+  attach(*scheduler);
+  arbiter = scheduler;
 }
 
 }  // namespace minimpi

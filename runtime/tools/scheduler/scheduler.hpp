@@ -1,10 +1,8 @@
-// The observer behind `mpiexec --seed`.
+// The observers behind `mpiexec --seed`, `--explore`, `--replay` and `--simulate`.
 #pragma once
-
-#include "message/observer.hpp"
 
 namespace minimpi {
 
-Observer& make_scheduler();
+void attach_scheduler();
 
 }  // namespace minimpi

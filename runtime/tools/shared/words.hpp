@@ -18,6 +18,9 @@ enum class Topic : std::uint8_t {
   synchronous_send,
   accesses,
   undefined_bytes,
+  gate,
+  call_counts,
+  simulated_time
 };
 
 /// Comes before each value, as an annotation may hold several.

@@ -23,7 +23,8 @@ namespace {
 constexpr std::int64_t tight_loop = 2000;
 
 std::int64_t trace_time() {
-  return Clock::now().time_since_epoch().count();
+  // A record takes the time 0 for none.
+  return pretended_time != nullptr ? pretended_time() + 1 : Clock::now().time_since_epoch().count();
 }
 
 std::uint64_t stirred(std::uint64_t hash, std::uint64_t value) {

@@ -15,10 +15,16 @@ class KeptInput {
  public:
   KeptInput();
 
-  /// The descriptor for the run to read.
-  int begin_run();
+  struct Feed {
+    /// For the run to read. Close it once the run has started.
+    Descriptor reader;
+    pid_t feeder = 0;
+  };
+
+  /// Several runs may be fed at once.
+  [[nodiscard]] Feed begin_run() const;
   /// Throws a Refusal if the run did not get its input whole.
-  void end_run();
+  static void end_run(pid_t feeder);
 
  private:
   [[nodiscard]] int feed(int pipe) const;
@@ -26,8 +32,6 @@ class KeptInput {
   /// Where the input starts, or -1 if it cannot seek.
   off_t start_;
   Descriptor copy_;
-  Descriptor reader_;
-  pid_t feeder_ = 0;
 };
 
 }  // namespace minimpi

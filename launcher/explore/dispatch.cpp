@@ -1,0 +1,91 @@
+#include "explore/dispatch.hpp"
+
+#include <fcntl.h>
+
+#include <boost/algorithm/string/classification.hpp>
+#include <boost/algorithm/string/split.hpp>
+
+#include "base/encoding.hpp"
+#include "explore/explanation.hpp"
+#include "explore/modes.hpp"
+
+namespace minimpi {
+namespace {
+
+int run_many(Front& front, const JobPlan& plan) {
+  Runs runs(front, plan);
+  try {
+    return plan.explores_all ? explore_all(runs)
+           : plan.explores() ? explore_seeds(runs)
+                             : measure_scaling(runs);
+  } catch (const NoStart& refused) {
+    return refused.exit_code;
+  }
+}
+
+/// The job of a unit test's case follows the flags of the job that runs the test program, unless it
+/// asks to be explored itself.
+void inherit(JobPlan& plan, const JobSettings& outer) {
+  const char* encoded = std::getenv(heritage_variable);
+  const auto heritage =
+      decode<JobPlan::Heritage>(encoded != nullptr ? encoded : "").value_or(JobPlan::Heritage{});
+  plan.check = std::max(plan.check, outer.check);
+  plan.checks_nan |= outer.checks_nan;
+  plan.ignored = heritage.ignored;
+  plan.search_limit = heritage.search_limit;
+  plan.poll_limit = outer.scheduling == Scheduling::simulated ? plan.poll_limit : outer.poll_limit;
+  plan.nodes = outer.nodes;
+  if (outer.scheduling == Scheduling::wished) {
+    plan.scheduling = outer.scheduling;
+    plan.given = heritage.wishes;
+    plan.explores_all = false;
+    plan.seeds_to_explore = 0;
+  } else if (outer.scheduling == Scheduling::seeded && !plan.explores_all) {
+    plan.seed = outer.seed;
+    plan.seeds_to_explore = 0;
+  } else if (outer.scheduling == Scheduling::scripted) {
+    plan.explores_all = true;
+  }
+  if (plan.explores_all && !plan.test_events) {
+    throw Refusal(exit_bad_usage,
+                  "--explore all needs a test program that was built with this release");
+  }
+}
+
+int run_test_case(Front& front, JobPlan plan, const char* outer_job) {
+  std::vector<std::string> place;
+  boost::split(place, outer_job, boost::is_space());
+  const std::string path = text("/proc/", place.at(0), "/fd/", place.at(1));
+  const Segment outer(
+      checked(open(path.c_str(), O_RDWR | O_CLOEXEC), "cannot reach the outer job"));
+  Header& header = outer.header();
+  ++header.test_cases;
+  inherit(plan, header.settings);
+  if (plan.explores()) {
+    return run_many(front, plan);
+  }
+  plan.is_explored = plan.seed && header.journal_place != 0;
+  const Outcome outcome = front.run(plan);
+  // It counts as a part of the outer job's execution.
+  constexpr std::uint64_t odd_multiplier = 0x9e3779b97f4a7c15;
+  header.execution_hash = header.execution_hash * odd_multiplier + outcome.execution_hash;
+  if (plan.is_explored && outcome.has_failed_check) {
+    Runs runs(front, plan);
+    const auto explained = explain_failure(runs, outcome);
+    runs.say(explained ? explained->lines : "");
+  }
+  return outcome.exit_code;
+}
+
+}  // namespace
+
+int run_job(JobPlan plan) {
+  Front front;
+  if (const char* outer = std::getenv(job_variable); outer != nullptr && plan.test_reports) {
+    return run_test_case(front, std::move(plan), outer);
+  }
+  return plan.explores() || !plan.scaling.empty() ? run_many(front, plan)
+                                                  : front.run(plan).exit_code;
+}
+
+}  // namespace minimpi

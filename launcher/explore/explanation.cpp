@@ -1,0 +1,136 @@
+#include "explore/explanation.hpp"
+
+namespace minimpi {
+namespace {
+
+using Wishes = std::vector<Decision>;
+
+/// Then the wishes that are left will do, even if fewer would.
+constexpr std::chrono::seconds time_to_shrink{30};
+constexpr std::size_t most_wishes_told = 8;
+/// When the usual run fails, so many other outcomes are tried in search of one that passes.
+constexpr int most_alternatives = 64;
+
+class Explainer {
+ public:
+  Explainer(Runs& runs, const Outcome& failed) : runs_(runs), failed_(failed) {}
+
+  bool fails(const Wishes& wishes) {
+    runs_.show_progress([&] {
+      return text("a run has failed; trying it with ", counted(std::ssize(wishes), "choice"));
+    });
+    latest_ = runs_.run({.scheduling = Scheduling::wished, .given = wishes}).outcome;
+    return latest_.exit_code == failed_.exit_code &&
+           latest_.has_failed_check == failed_.has_failed_check;
+  }
+
+  /// Drops ever smaller stretches, as long as the failure stays.
+  void shrink(Wishes& wishes) {
+    for (std::size_t stretch = wishes.size(); stretch > 0 && has_time();) {
+      const std::size_t before = wishes.size();
+      for (std::size_t end = wishes.size(); end > 0 && has_time(); end -= std::min(end, stretch)) {
+        Wishes fewer = wishes;
+        fewer.erase(fewer.begin() + static_cast<long>(end - std::min(end, stretch)),
+                    fewer.begin() + static_cast<long>(end));
+        if (fails(fewer)) {
+          wishes = std::move(fewer);
+        }
+      }
+      // One wish may have been needed only because of another that has gone since.
+      const bool tries_again = stretch == 1 && wishes.size() < before && wishes.size() > 1;
+      stretch = tries_again ? 1 : stretch == 1 ? 0 : (std::min(stretch, wishes.size() + 1) + 1) / 2;
+    }
+  }
+
+  std::string tell_wishes(const Wishes& wishes) {
+    std::string lines;
+    for (std::size_t index = 0; index < std::min(wishes.size(), most_wishes_told); ++index) {
+      Wishes without = wishes;
+      without[index].step.outcome = Step::unwished;
+      lines += contrast(wishes, without, index);
+    }
+    return text("it fails when:", lines,
+                wishes.size() > most_wishes_told
+                    ? text("\n  (and ", wishes.size() - most_wishes_told, " more)")
+                    : "");
+  }
+
+  /// The run with no wishes fails. Looks for one choice that would let it pass.
+  std::string tell_usual_run() {
+    fails({});
+    int tried = 0;
+    for (const Decision& decision : Wishes(latest_.taken)) {
+      std::vector<int> others = decision.others;
+      if (decision.step.outcome >= 0) {
+        others.push_back(decision.step.outcome + 1);  // For an action, one place later.
+      }
+      for (const int other : others) {
+        Wishes cure{{decision.step}};
+        cure[0].step.outcome = other;
+        if (++tried <= most_alternatives && has_time() && !fails(cure) && !latest_.has_failed()) {
+          return "it fails when:" + contrast({{decision.step}}, cure, 0);
+        }
+      }
+    }
+    return tried == 0 ? "it fails with no choice to blame"
+                      : "it fails in the usual order, and in each of the others that were tried";
+  }
+
+ private:
+  [[nodiscard]] bool has_time() const { return Clock::now() < until_ && runs_.interruption() == 0; }
+
+  std::optional<Told> tell(Wishes wishes, std::size_t index) {
+    wishes[index].step.is_told = true;
+    const auto told = runs_.run({.scheduling = Scheduling::wished, .given = wishes}).outcome.told;
+    return told.empty() ? std::nullopt : std::optional(told[0]);
+  }
+
+  std::string contrast(const Wishes& failing, const Wishes& passing, std::size_t index) {
+    const std::optional<Told> told = tell(failing, index);
+    if (!told) {
+      return "";
+    }
+    const auto other =
+        failing[index].step.kind == Step::Kind::choice ? tell(passing, index) : std::nullopt;
+    std::string line =
+        text("\n  ", told->rank, "  ", told->call, "  ", told->place, "  ", told->does);
+    if (other && other->does != told->does) {
+      line += !told->instead.empty() && !other->instead.empty()
+                  ? ", not " + other->instead
+                  : "; in a passing run it " + other->does;
+    }
+    return line;
+  }
+
+  Runs& runs_;
+  const Outcome& failed_;
+  Outcome latest_;
+  Clock::time_point until_ = Clock::now() + time_to_shrink;
+};
+
+}  // namespace
+
+std::vector<Decision> wishes_for(const Outcome& outcome) {
+  Wishes wishes;
+  for (const Decision& decision : outcome.taken) {
+    // Sends are buffered anyway, unless there is a wish against it.
+    if (decision.step.kind != Step::Kind::release && decision.step.outcome != Step::later) {
+      wishes.push_back({decision.step});
+    }
+  }
+  return wishes;
+}
+
+std::optional<Explained> explain_failure(Runs& runs, const Outcome& failed) {
+  Explainer explainer(runs, failed);
+  Wishes wishes = wishes_for(failed);
+  if (runs.interruption() != 0 || !explainer.fails(wishes)) {
+    return std::nullopt;
+  }
+  explainer.shrink(wishes);
+  const std::string lines =
+      wishes.empty() ? explainer.tell_usual_run() : explainer.tell_wishes(wishes);
+  return runs.interruption() == 0 ? std::optional(Explained{wishes, lines}) : std::nullopt;
+}
+
+}  // namespace minimpi

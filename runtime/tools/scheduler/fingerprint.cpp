@@ -1,0 +1,89 @@
+#include "tools/scheduler/fingerprint.hpp"
+
+#include <thread>
+
+#include "message/send.hpp"
+#include "rma/window.hpp"
+#include "tools/scheduler/order.hpp"
+#include "tools/scheduler/turns.hpp"
+
+namespace minimpi {
+namespace {
+
+void stir(std::uint64_t& hash, std::uint64_t value) {
+  hash = scramble(hash + value + 1);
+}
+
+class Fingerprint final : public Observer {
+ public:
+  void on_call(const Call& call) override {
+    const Traits& traits = call.traits();
+    if (journal() == nullptr || traits.is_query || call.is_nested()) {
+      return;
+    }
+    RunFacts& facts = journal()->facts;
+    facts.has_threads |= std::this_thread::get_id() != first_thread_;
+    std::uint64_t& hash = journal()->calls[home_];
+    stir(hash, static_cast<std::uint64_t>(call.function()));
+    int position = 0;
+    for (const Parameter& parameter : traits.parameters()) {
+      facts.has_files |= parameter.kind == Kind::file;
+      // A wide number may be an address.
+      if (is_shown_handle(parameter) || (is_shown_number(parameter) && !parameter.is_wide)) {
+        stir(hash, call.given_value(position));
+      }
+      ++position;
+    }
+  }
+
+  void on_send(Send& send) override {
+    const Traits& traits = traits_of(send.origin.function);
+    if (journal() == nullptr || job.header->settings.scheduling == Scheduling::seeded ||
+        (traits.send_mode == SendMode::none &&
+         (!traits.is_collective || traits.buffer_count == 0)) ||
+        channel_of(send.peer().context) == Channel::internal) {
+      return;
+    }
+    std::string data(send.buffer().bytes(), '\0');
+    send.buffer().pack(0, send.buffer().bytes(), reinterpret_cast<std::byte*>(data.data()));
+    // A sum, as collectives go on in any order.
+    journal()->data[home_] += std::hash<std::string>{}(data);
+  }
+
+  // Two seeds count as the same execution if they agree in these outcomes.
+
+  void on_conclude(Request& request) override {
+    for (const int outcome : {request.handle(), request.status.source, request.status.tag}) {
+      stir(outcomes_, outcome);
+    }
+  }
+
+  void on_cancel(Request& /*request*/) override {
+    if (journal() != nullptr) {
+      journal()->facts.has_cancels = true;
+    }
+  }
+
+  void on_access(Window& window, const WindowAccess& /*access*/) override {
+    if (window.locks_held > 0) {
+      stir(outcomes_, ActionLog::of({window.comm->context(), {}}).count);
+    }
+  }
+
+  void on_stop() override {
+    job.header->execution_hash += scramble(std::exchange(outcomes_, 0) + own_home());
+  }
+
+ private:
+  std::size_t home_ = own_home() % most_searched_processes;
+  std::thread::id first_thread_ = std::this_thread::get_id();
+  std::uint64_t outcomes_ = 0;
+};
+
+}  // namespace
+
+Observer& make_fingerprint() {
+  return *new Fingerprint;
+}
+
+}  // namespace minimpi

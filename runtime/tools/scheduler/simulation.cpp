@@ -1,0 +1,372 @@
+#include "tools/scheduler/simulation.hpp"
+
+#include <sys/resource.h>
+
+#include <bit>
+#include <map>
+
+#include "collective/plan.hpp"
+#include "message/send.hpp"
+#include "rma/calls.hpp"
+#include "tools/scheduler/turns.hpp"
+#include "tools/shared/call_buffers.hpp"
+#include "tools/shared/words.hpp"
+
+namespace minimpi {
+namespace {
+
+using Time = std::int64_t;
+
+/// What a test or a probe costs when it finds nothing.
+constexpr Time poll_cost = 30;
+
+struct Stamp {
+  static constexpr Topic topic = Topic::simulated_time;
+
+  /// When the data is there; or, of a send that waits for its receive, the offer.
+  Time time;
+  /// Such a send. It learns in a remark when it ends.
+  Send* waiter;
+};
+
+struct Notes : RequestNotes {
+  Time done = 0;
+  /// Of a collective: what it costs once its last rank has entered.
+  Time cost = 0;
+};
+
+const Link& link_to(ProcessIndex other) {
+  const JobSettings& settings = job.header->settings;
+  return node_of(other) == node_of(job.process) ? settings.within_node : settings.between_nodes;
+}
+
+Time time_for(Count bytes, const Link& link) {
+  return static_cast<Time>(static_cast<double>(bytes) / link.bytes_a_nanosecond);
+}
+
+Time read_clock(clockid_t clock) {
+  timespec time{};
+  clock_gettime(clock, &time);
+  return time.tv_sec * 1'000'000'000 + time.tv_nsec;
+}
+
+long sleeps_so_far() {
+  rusage usage{};
+  getrusage(RUSAGE_THREAD, &usage);
+  return usage.ru_nvcsw;
+}
+
+/// Measures the program's own time between two MPI calls.
+class Stopwatch {
+ public:
+  Stopwatch() {
+    // Reading the clocks takes a system call, which the program does not make.
+    std::array<Time, 15> trials{};
+    for (Time& trial : trials) {
+      start();
+      trial = elapsed();
+    }
+    std::ranges::sort(trials);
+    bias_ = trials[trials.size() / 2];
+  }
+
+  void start() {
+    sleeps_ = sleeps_so_far();
+    wall_ = read_clock(CLOCK_MONOTONIC);
+    processor_ = read_clock(CLOCK_PROCESS_CPUTIME_ID);
+  }
+
+  /// Processor time, unless the program has slept or waited for a file. That takes as long
+  /// anywhere.
+  [[nodiscard]] Time elapsed() const {
+    constexpr Time shortest_sleep = 50'000;
+    const Time busy = std::max<Time>(read_clock(CLOCK_PROCESS_CPUTIME_ID) - processor_ - bias_, 0);
+    const Time passed = read_clock(CLOCK_MONOTONIC) - wall_;
+    return passed > busy + shortest_sleep && sleeps_so_far() != sleeps_ ? passed : busy;
+  }
+
+ private:
+  Time bias_ = 0;
+  Time processor_ = 0;
+  Time wall_ = 0;
+  long sleeps_ = 0;
+};
+
+/// The rounds of a tree, and the time for this rank's data. A reduction moves its data twice.
+Time cost_of_collective(const Call& call, const Comm& comm) {
+  const std::vector<ProcessIndex>& members = comm.group().processes();
+  const Link& link =
+      link_to(node_of(members.front()) != node_of(job.process) ? members.front() : members.back());
+  Count bytes = 0;
+  for (const BufferUse& use :
+       call.traits().is_collective ? call.traits().buffers() : std::span<const BufferUse>()) {
+    Count sum = 0;
+    for (const Buffer& piece : find_buffer(call, use).pieces) {
+      sum += piece.bytes();
+    }
+    bytes = std::max(bytes, sum);
+  }
+  const bool reduces =
+      std::ranges::count(call.traits().parameters(), Kind::op, &Parameter::kind) > 0;
+  const auto rounds = static_cast<double>(std::bit_width(members.size() - 1));
+  return members.size() > 1
+             ? static_cast<Time>(rounds * link.latency) + time_for(bytes * (reduces ? 2 : 1), link)
+             : 0;
+}
+
+class Timekeeper final : public Observer {
+ public:
+  /// As the program would read it now.
+  Time time() {
+    return is_running_ ? latest_ = std::max(latest_, now_ + stopwatch_.elapsed()) : now_;
+  }
+
+  void advance_to(Time time) {
+    if (time > now_) {
+      now_ = time;
+      std::atomic<Time>& latest = job.header->simulated_until;
+      latest = std::max(latest.load(), now_);
+    }
+  }
+
+  /// For time that the program spends waiting, even if this process did not have to.
+  void wait_until(Time time) {
+    if (time > now_) {
+      advance_to(time);
+      notify(&Observer::on_wait);
+    }
+  }
+
+  /// A loop that does nothing but poll takes ever longer steps, or a second would take millions.
+  void fail_poll(std::optional<Time> possible_at) {
+    constexpr Time idle_gap = 300;
+    constexpr int steps_to_double = 32;
+    idle_since_ = own_time_ < idle_gap && idle_until_ + own_time_ == now_ ? idle_since_ : now_;
+    const Time stride = now_ + (now_ - idle_since_) / steps_to_double;
+    advance_to(std::max(now_ + poll_cost,
+                        std::min(stride, possible_at.value_or(job.header->simulated_until))));
+    idle_until_ = now_;
+  }
+
+  void on_start() override { resume(); }
+  void on_stopped() override { resume(); }
+
+  void on_call(const Call& call) override {
+    if (is_timed(call) && is_running_) {
+      const Time before = now_;
+      advance_to(time());
+      own_time_ = now_ - before;
+      // The model has no files, so they take what they take here.
+      is_running_ =
+          std::ranges::count(call.traits().parameters(), Kind::file, &Parameter::kind) > 0 &&
+          !call.traits().is_collective;
+      if (is_running_) {
+        stopwatch_.start();
+      }
+    }
+  }
+
+  void on_return(const Call& call, int /*code*/) override {
+    if (is_timed(call)) {
+      advance_to(time());
+      resume();
+    }
+  }
+
+  void on_collective(Comm& comm, std::uint32_t /*number*/) override {
+    costs_[Call::current().site()] = cost_of_collective(Call::current(), comm);
+  }
+
+  void on_plan(Plan& plan) override {
+    // A persistent one starts long after the call that gave its arguments.
+    notes_of(plan).cost = costs_[plan.origin.site];
+  }
+
+  void on_send(Send& send) override {
+    const Channel channel = channel_of(send.peer().context);
+    Notes& notes = notes_of(send);
+    const ProcessIndex receiver = send.peer().process();
+    if (channel == Channel::collectives) {
+      // These only carry the latest time at which a rank has entered.
+      return annotate(receiver, Stamp{notes.done, nullptr});
+    }
+    if (channel == Channel::internal && send.buffer().bytes() > 0) {
+      return;
+    }
+    const Link& link = link_to(receiver);
+    const bool waits = send.is_synchronous || send.buffer().bytes() > eager_limit;
+    advance_to(now_ + static_cast<Time>(link.overhead));
+    // The data of one process's messages leaves one after the other.
+    sending_until_ =
+        std::max(sending_until_, now_) + (waits ? 0 : time_for(send.buffer().bytes(), link));
+    notes.done = std::max(notes.done, sending_until_);
+    annotate(receiver, Stamp{sending_until_ + static_cast<Time>(link.latency - 2 * link.overhead),
+                             waits ? &send : nullptr});
+  }
+
+  void on_receive(Receive& receive) override { notes_of(receive); }
+  void on_probed(const Message& message) override { wait_until(arrival_time(message)); }
+
+  void on_match(Receive& receive, const Packet& first, const std::string& annotation) override {
+    const auto stamp = find_in<Stamp>(annotation);
+    if (!stamp) {
+      return;
+    }
+    Notes& notes = notes_of(receive);
+    notes.done = std::max(notes.done, stamp->time);
+    if (channel_of(receive.peer().context) == Channel::collectives) {
+      return;
+    }
+    const Link& link = link_to(first.sender);
+    if (stamp->waiter != nullptr) {
+      notes.done += static_cast<Time>(link.latency) + time_for(first.message_bytes(), link);
+      remark(first.sender, Stamp{notes.done, stamp->waiter});
+    }
+    notes.cost = static_cast<Time>(link.overhead);
+  }
+
+  void on_remark(const std::string& words) override {
+    if (const auto end = find_in<Stamp>(words)) {
+      Notes& notes = notes_of(*end->waiter);
+      notes.done = std::max(notes.done, end->time);
+    }
+  }
+
+  void on_conclude(Request& request) override {
+    wait_until(completion_time(request));
+    request.notes.reset();
+  }
+
+  void on_partition(Request& request, int /*partition*/) override {
+    if (request.is_complete()) {
+      on_conclude(request);
+    }
+  }
+
+  void on_access(Window& window, const WindowAccess& access) override {
+    const Link& link = link_to(window.comm->process_of(access.rank));
+    advance_to(now_ + static_cast<Time>(link.overhead));
+    sending_until_ = std::max(sending_until_, now_) + time_for(access.target.bytes(), link);
+    Time& done = accesses_done_[&window];
+    done = std::max(done, sending_until_ + static_cast<Time>(2 * link.latency));
+  }
+
+  void on_accesses_complete(Window& window, int /*rank*/, bool /*is_local*/) override {
+    if (const auto done = accesses_done_.extract(&window)) {
+      advance_to(done.mapped());
+    }
+  }
+
+ private:
+  static bool is_timed(const Call& call) { return !call.is_nested() && !call.traits().is_query; }
+
+  void resume() {
+    stopwatch_.start();
+    is_running_ = true;
+  }
+
+  Notes& notes_of(Request& request) {
+    Request& whole = request.outermost();
+    if (!whole.notes) {
+      whole.notes = std::make_unique<Notes>();
+      static_cast<Notes&>(*whole.notes).done = now_;
+    }
+    return static_cast<Notes&>(*whole.notes);
+  }
+
+  Stopwatch stopwatch_;
+  /// Whether the program runs, and not an MPI call.
+  bool is_running_ = false;
+  /// As of the latest call. A spawned process starts when the job has got this far.
+  Time now_ = job.record->world_start > 0 ? job.header->simulated_until.load() : 0;
+  Time latest_ = 0;
+  /// Between the latest two calls.
+  Time own_time_ = 0;
+  Time sending_until_ = 0;
+  Time idle_since_ = 0;
+  Time idle_until_ = 0;
+  /// Of the latest collective from each site.
+  std::map<Site, Time> costs_;
+  std::map<const Window*, Time> accesses_done_;
+};
+
+Timekeeper* timekeeper = nullptr;
+
+struct Unlocks {
+  Time any;
+  Time exclusive;
+};
+
+/// Two locks seldom share an entry.
+Unlocks& unlocks_of(const SharedAction& lock) {
+  static auto& all = shared_state<std::array<Unlocks, 65536>>(Sharer::unlocks);
+  return all[(scramble(lock.resource) + lock.rank) % all.size()];
+}
+
+class Simulation final : public Strategy {
+ public:
+  Simulation() { always_buffers = true; }
+
+  int pick(Choice& choice, const Options& options, bool /*may_fail*/) override {
+    const auto first = std::ranges::min_element(options, {}, &Option::time);
+    if (first == options.end() || (choice.may_fail && first->time > timekeeper->time())) {
+      if (choice.is_poll) {
+        timekeeper->fail_poll(first != options.end() ? std::optional(first->time) : std::nullopt);
+      }
+      return Step::nothing;
+    }
+    if (choice.is_ordering) {
+      timekeeper->wait_until(first->time);
+    }
+    return first->outcome;
+  }
+
+  std::int64_t key(Urgency /*urgency*/, const Choice& choice, const Options& options) override {
+    const Time now = timekeeper->time();
+    if (choice.may_fail || options.empty()) {
+      return now;
+    }
+    const Time first = std::ranges::min(options, {}, &Option::time).time;
+    return choice.is_ordering ? std::max(first, now) : first;
+  }
+
+  void on_spin(const Choice& /*choice*/) override { timekeeper->fail_poll(std::nullopt); }
+};
+
+}  // namespace
+
+std::unique_ptr<Strategy> make_simulation() {
+  timekeeper = new Timekeeper;
+  attach(*timekeeper);
+  pretended_time = [] { return timekeeper->time(); };
+  return std::make_unique<Simulation>();
+}
+
+std::int64_t arrival_time(const Message& message) {
+  return timekeeper != nullptr ? find_in<Stamp>(message.annotation).value_or(Stamp{}).time : 0;
+}
+
+std::int64_t completion_time(const Request& request) {
+  const auto* notes =
+      timekeeper != nullptr ? static_cast<const Notes*>(request.notes.get()) : nullptr;
+  return notes != nullptr ? notes->done + notes->cost : 0;
+}
+
+std::int64_t unlock_time(const SharedAction& action) {
+  if (timekeeper == nullptr || action.sort > SharedAction::Sort::exclusive_lock) {
+    return 0;
+  }
+  const Unlocks& unlocks = unlocks_of(action);
+  return action.sort == SharedAction::Sort::shared_lock ? unlocks.exclusive : unlocks.any;
+}
+
+void note_unlock(const SharedAction& lock) {
+  if (timekeeper != nullptr) {
+    Unlocks& unlocks = unlocks_of(lock);
+    unlocks.any = std::max(unlocks.any, timekeeper->time());
+    unlocks.exclusive =
+        lock.sort == SharedAction::Sort::exclusive_lock ? unlocks.any : unlocks.exclusive;
+  }
+}
+
+}  // namespace minimpi
