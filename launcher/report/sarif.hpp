@@ -13,6 +13,7 @@ struct ShownFinding {
   Finding finding;
   /// As the terminal had it.
   std::string prose;
+  Clock::time_point time = Clock::now();
 };
 
 std::string sarif_log(const std::vector<ShownFinding>& findings, const Processes& all);

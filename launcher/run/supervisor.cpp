@@ -202,7 +202,8 @@ void Supervisor::finish_output(Clock::time_point ended_at) {
   flush();
   if (plan_.records_calls()) {
     try {
-      show_recording(plan_, segment_, processes_, places_, ended_at, verdict_.describe_failure(),
+      show_recording(plan_, segment_, processes_, places_, ended_at,
+                     {verdict_.shown(), verdict_.describe_failure()},
                      [&](const std::string& report) { verdict_.say(report); });
     } catch (const Refusal& refusal) {
       verdict_.fail_late(refusal);

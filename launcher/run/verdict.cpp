@@ -88,7 +88,7 @@ void Verdict::show(const Finding& finding) {
   say(prose);
   const bool is_mistake = finding.kind != FindingKind::whereabouts &&
                           !(finding.kind == FindingKind::deadlock && is_failure_an_echo_);
-  if (!plan_.report_path.empty() && is_mistake) {
+  if (is_mistake && (!plan_.report_path.empty() || !plan_.trace_path.empty())) {
     shown_.push_back({finding, prose});
   }
   if (plan_.is_explored && finding.severity == Severity::warning) {
@@ -132,8 +132,11 @@ int Verdict::exit_code() const {
   return counter_.has_error() ? exit_failed : 0;
 }
 
-std::string Verdict::describe_failure() const {
-  return failure_ && failure_->finding ? describe(*failure_->finding, processes_) : "";
+std::optional<ShownFinding> Verdict::describe_failure() const {
+  if (!failure_ || !failure_->finding) {
+    return std::nullopt;
+  }
+  return ShownFinding{*failure_->finding, describe(*failure_->finding, processes_)};
 }
 
 }  // namespace minimpi

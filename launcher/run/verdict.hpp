@@ -53,15 +53,15 @@ class Verdict {
   [[nodiscard]] std::vector<ProcessIndex> failed_ranks() const {
     return failure_ && failure_->finding ? failure_->finding->ranks : std::vector<ProcessIndex>{};
   }
-  /// Empty if the job has not failed.
-  [[nodiscard]] std::string describe_failure() const;
+  [[nodiscard]] const std::vector<ShownFinding>& shown() const { return shown_; }
+  [[nodiscard]] std::optional<ShownFinding> describe_failure() const;
 
  private:
   const JobPlan& plan_;
   const Processes& processes_;
   Streams& streams_;
   FindingCounter counter_;
-  /// For --report.
+  /// For --report and --trace.
   std::vector<ShownFinding> shown_;
   std::vector<std::pair<std::string, std::string>> warnings_;
   std::optional<Failure> foreseen_;

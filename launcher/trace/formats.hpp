@@ -1,20 +1,23 @@
-// The three ways to show a History.
+// The forms in which a history is shown.
 #pragma once
 
 #include <ostream>
-#include <string>
 
-#include "trace/history.hpp"
+#include "trace/analysis.hpp"
 
 namespace minimpi {
 
-/// One page that needs no other file: page.html, the data, and the scripts.
-void write_page(std::ostream& out, const History& history);
-
-/// The Chrome trace-event format, which Perfetto opens.
-void write_trace_events(std::ostream& out, const History& history);
+constexpr const char* crowded_note =
+    "the ranks outnumber the cores, so much of their waiting is for a core; --simulate gives each "
+    "one";
 
 /// The tables of --profile.
-std::string describe_profile(const History& history);
+std::string describe_profile(const History& history, const Analysis& analysis);
+
+/// One HTML file, with its data and scripts.
+void write_page(std::ostream& out, const History& history, const Analysis& analysis);
+
+/// Chrome's trace-event format; docs/tracing.md describes the fields.
+void write_trace_events(std::ostream& out, const History& history);
 
 }  // namespace minimpi

@@ -7,6 +7,7 @@
 
 #include "base/encoding.hpp"
 #include "report/prose.hpp"
+#include "trace/blame.hpp"
 
 namespace minimpi {
 namespace {
@@ -32,6 +33,16 @@ struct MessageEnd {
   int began;
   int concluded;
   bool is_cancelled = false;
+  /// The first probe that found it.
+  int probed = none;
+};
+
+/// What a request that has not been concluded stands for.
+struct OpenRequest {
+  int started = none;
+  std::vector<std::pair<std::vector<MessageEnd>*, std::size_t>> ends;
+  /// A collective, and a place among its members.
+  std::optional<std::pair<std::size_t, std::size_t>> member;
 };
 
 std::string describe_arguments(const Form& form) {
@@ -47,6 +58,9 @@ std::string describe_arguments(const Form& form) {
   return boost::join(words, ", ");
 }
 
+/// The first member, the context, the number or tag, and which start it is if it is not blocking.
+using CollectiveKey = std::tuple<int, std::uint64_t, std::int64_t, int>;
+
 class HistoryReader {
  public:
   HistoryReader(const Processes& processes, Places& places, bool with_arguments)
@@ -56,7 +70,9 @@ class HistoryReader {
     process_ = process;
     first_span_ = static_cast<int>(history_.spans.size());
     forms_.clear();
-    open_ends_.clear();
+    open_requests_.clear();
+    probes_.clear();
+    starts_.clear();
     history_.ranks.push_back(processes_[process_at(process)].label());
   }
 
@@ -90,14 +106,16 @@ class HistoryReader {
     }
     name_sites();
     pair_messages();
-    blame_collectives();
+    for (std::vector<History::Member>& members : history_.collectives) {
+      std::ranges::sort(
+          members, {}, [&](const History::Member& one) { return history_.spans[one.began].start; });
+    }
+    assign_blame(history_);
+    history_.origin = origin;
+    history_.end = ended_at - origin;
     for (History::Span& span : history_.spans) {
       span.start -= origin;
       span.end -= origin;
-      if (span.is_stuck || (span.has_waited && !has_known_cause(span))) {
-        span.waited = span.has_waited ? span.end - span.start : 0;
-        span.waited_for = none;
-      }
       History::CallSite& site = history_.sites[history_.labels[span.label].site];
       site.calls += span.repeats;
       site.time += span.end - span.start;
@@ -165,8 +183,10 @@ class HistoryReader {
       }
       form.label = entry->second;
     }
-    History::Span span{process_,       record.head.party - 1, form.label,
-                       record.repeats, record.start,          record.end};
+    History::Span span{process_,          record.head.party - 1, form.label, record.repeats,
+                       form.record->site, record.start,          record.end};
+    span.is_poll = traits_of(form.record->function).polls;
+    span.sends = traits_of(form.record->function).send_mode != SendMode::none;
     span.has_waited = record.has_waited;
     span.is_stuck = record.end == 0;
     if (form.record->count_index < numbers.size()) {
@@ -178,32 +198,83 @@ class HistoryReader {
     history_.spans.push_back(span);
   }
 
+  std::size_t collective_of(const CollectiveKey& key) {
+    const auto [entry, is_new] = collectives_.try_emplace(key, collectives_.size());
+    history_.collectives.resize(collectives_.size());
+    return entry->second;
+  }
+
   /// A call that is made of several collectives counts as the first.
   void add_collective(const CollectiveRecord& record) {
-    if (int& band = history_.spans[first_span_ + record.head.owner].band; band == none) {
-      band = bands_.try_emplace({record.head.party, record.context, record.number}, bands_.size())
-                 .first->second;
+    const int span = first_span_ + static_cast<int>(record.head.owner);
+    if (int& band = history_.spans[span].band; band == none) {
+      band = static_cast<int>(collective_of({record.head.party, record.context, record.number, 0}));
+      history_.collectives[band].push_back({span, span});
     }
   }
 
   void add_request(const RequestRecord& record) {
     const int span = first_span_ + static_cast<int>(record.head.owner);
     const RecordKind kind = record.head.kind;
-    if (kind == RecordKind::sent || kind == RecordKind::matched) {
-      const auto& message = static_cast<const MessageRecord&>(record);
-      const bool is_sent = kind == RecordKind::sent;
-      const int other = record.head.party;
-      std::vector<MessageEnd>& ends = is_sent ? sends_ : matches_;
-      open_ends_[record.request] = {&ends, ends.size()};
-      ends.push_back({{is_sent ? process_ : other, is_sent ? other : process_,
-                       message.context_source, message.tag},
-                      message.bytes,
-                      span,
-                      span});
-    } else if (const auto open = open_ends_.extract(record.request)) {
-      MessageEnd& end = (*open.mapped().first)[open.mapped().second];
-      end.concluded = span;
-      end.is_cancelled = kind == RecordKind::cancelled;
+    if (kind == RecordKind::concluded || kind == RecordKind::cancelled) {
+      conclude(record, span);
+    } else if (kind == RecordKind::posted) {
+      open_requests_[record.request].started = span;
+    } else if (kind == RecordKind::joined) {
+      // A persistent one has the same label each time that it starts.
+      const auto& label = static_cast<const MessageRecord&>(record);
+      const int start = ++starts_[{label.context_source, label.tag}];
+      const std::size_t index =
+          collective_of({record.head.party, label.context_source, label.tag, start});
+      open_requests_[record.request] = {
+          span, {}, std::pair(index, history_.collectives[index].size())};
+      history_.collectives[index].push_back({span, span});
+    } else {
+      add_message_end(static_cast<const MessageRecord&>(record), span);
+    }
+  }
+
+  void add_message_end(const MessageRecord& record, int span) {
+    const bool is_sent = record.head.kind == RecordKind::sent;
+    const int other = record.head.party;
+    MessageEnd end{
+        {is_sent ? process_ : other, is_sent ? other : process_, record.context_source, record.tag},
+        record.bytes,
+        span,
+        span};
+    if (record.head.kind == RecordKind::probed) {
+      probes_.try_emplace(end.envelope, span);
+      return;
+    }
+    if (const auto probe = is_sent ? probes_.end() : probes_.find(end.envelope);
+        probe != probes_.end()) {
+      end.probed = probes_.extract(probe).mapped();
+    }
+    std::vector<MessageEnd>& ends = is_sent ? sends_ : matches_;
+    if (record.request != 0) {
+      OpenRequest& open = open_requests_[record.request];
+      open.ends.emplace_back(&ends, ends.size());
+      open.started = is_sent ? span : open.started;
+      end.began = open.started != none ? open.started : span;
+    }
+    ends.push_back(end);
+  }
+
+  void conclude(const RequestRecord& record, int span) {
+    const auto entry = open_requests_.extract(record.request);
+    if (!entry) {
+      return;
+    }
+    const OpenRequest& open = entry.mapped();
+    for (const auto& [ends, index] : open.ends) {
+      (*ends)[index].concluded = span;
+      (*ends)[index].is_cancelled = record.head.kind == RecordKind::cancelled;
+    }
+    if (open.member) {
+      history_.collectives[open.member->first][open.member->second].concluded = span;
+    }
+    if (open.started != none && open.started != span) {
+      history_.completions.push_back({span, open.started});
     }
   }
 
@@ -221,49 +292,21 @@ class HistoryReader {
       history_.messages.push_back(
           {send.began, is_received ? match->concluded : none, receiver, tag, send.bytes});
       history_.spans[send.began].bytes += send.bytes;
-      if (is_received) {
-        history_.spans[match->concluded].bytes += send.bytes;
-        blame(match->concluded, send.began);
-        blame(send.concluded, match->began);
-        ++match;
+      if (!is_received) {
+        continue;
       }
-    }
-  }
-
-  /// A rank that leaves a collective early, as a broadcast's root may, waited only for those that
-  /// had come by then.
-  void blame_collectives() {
-    std::vector<std::vector<int>> members(bands_.size());
-    for (int span = 0; span < std::ssize(history_.spans); ++span) {
-      if (history_.spans[span].band != none) {
-        members[history_.spans[span].band].push_back(span);
+      History::Span& end = history_.spans[match->concluded];
+      end.bytes += end.sends ? 0 : send.bytes;
+      history_.needs.push_back({match->concluded, send.began});
+      if (match->probed != none) {
+        history_.needs.push_back({match->probed, send.began});
       }
-    }
-    const auto start_of = [&](int span) { return history_.spans[span].start; };
-    for (std::vector<int>& band : members) {
-      std::ranges::sort(band, {}, start_of);
-      for (const int span : band) {
-        blame(span, std::ranges::upper_bound(band, history_.spans[span].end, {}, start_of)[-1]);
+      if (const History::Span& done = history_.spans[send.concluded];
+          done.has_waited || done.is_poll) {
+        history_.needs.push_back({send.concluded, match->began});
       }
+      ++match;
     }
-  }
-
-  /// The span `waiting` could not end before `needed` had started.
-  void blame(int waiting, int needed) {
-    History::Span& span = history_.spans[waiting];
-    const History::Span& cause = history_.spans[needed];
-    explained_.resize(history_.spans.size());
-    if (span.has_waited && cause.start <= span.end) {
-      explained_[waiting] = true;
-      if (cause.process != span.process && cause.start - span.start > span.waited) {
-        span.waited = cause.start - span.start;
-        span.waited_for = cause.process;
-      }
-    }
-  }
-
-  [[nodiscard]] bool has_known_cause(const History::Span& span) const {
-    return !explained_.empty() && explained_[&span - history_.spans.data()];
   }
 
   const Processes& processes_;
@@ -272,17 +315,17 @@ class HistoryReader {
   History history_;
   std::map<std::pair<std::string, std::string>, int> sites_;
   std::unordered_map<std::string, int> labels_;
-  /// By first member, context and number.
-  std::map<std::tuple<int, std::uint64_t, std::uint32_t>, int> bands_;
+  std::map<CollectiveKey, std::size_t> collectives_;
   std::vector<MessageEnd> sends_;
   std::vector<MessageEnd> matches_;
-  std::vector<bool> explained_;
 
   // Of the process being read.
   int process_ = 0;
   int first_span_ = 0;
   std::vector<Form> forms_;
-  std::unordered_map<std::uint64_t, std::pair<std::vector<MessageEnd>*, std::size_t>> open_ends_;
+  std::unordered_map<std::uint64_t, OpenRequest> open_requests_;
+  std::map<decltype(MessageEnd::envelope), int> probes_;
+  std::map<std::pair<std::uint64_t, int>, int> starts_;
 };
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "job/plan.hpp"
 #include "report/places.hpp"
 #include "segment/trace.hpp"
 
@@ -37,16 +38,20 @@ struct History {
     int thread;
     int label;
     std::uint32_t repeats;
+    Site site;
     std::int64_t start;
     std::int64_t end;
+    /// Those that it sent; or, if it sends none, those that it received.
     std::int64_t bytes = 0;
     /// From its start, until the last rank that it needed had come.
     std::int64_t waited = 0;
-    /// That rank's process.
+    /// That rank's span.
     int waited_for = none;
     /// The spans of one collective share this number.
     int band = none;
     bool has_waited = false;
+    bool is_poll = false;
+    bool sends = false;
     /// The job ended before the call returned.
     bool is_stuck = false;
   };
@@ -60,14 +65,54 @@ struct History {
     std::int64_t bytes;
   };
 
+  /// One span could not end before another had started.
+  struct Need {
+    int waiter;
+    int needed;
+  };
+
+  /// A rank's part in a collective. For a blocking one, the two spans are the same.
+  struct Member {
+    int began;
+    int concluded;
+  };
+
+  /// A process that ended outside MPI, without finalizing.
+  struct Ending {
+    int process;
+    std::string words;
+  };
+
+  struct Remark {
+    std::string prose;
+    std::vector<int> spans;
+  };
+
   std::vector<CallSite> sites;
   std::vector<Label> labels;
   /// Each process's are together, in the order of their starts.
   std::vector<Span> spans;
   std::vector<Message> messages;
+  /// Of messages.
+  std::vector<Need> needs;
+  /// The members of each, in the order in which they began.
+  std::vector<std::vector<Member>> collectives;
+  /// Each wait or test that completed a request, and the span that had started that.
+  std::vector<Need> completions;
   /// What reports call each process.
   std::vector<std::string> ranks;
 
+  /// The start of the first call, on the records' clock; and the end of the job.
+  std::int64_t origin = 0;
+  std::int64_t end = 0;
+
+  bool is_simulated = false;
+  /// Whether the ranks had to share cores.
+  bool is_crowded = false;
+  std::vector<Ending> endings;
+  /// The findings that let the job go on.
+  std::vector<Remark> remarks;
+  std::vector<ScalingPoint> scaling;
   std::string command;
   /// Why the job ended early, and that recording stopped early; each may be empty.
   std::string failure;

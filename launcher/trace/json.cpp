@@ -44,6 +44,30 @@ void write_column(std::ostream& out, const char* name, const Items& items, Value
   out << "],\n";
 }
 
+void write_analysis(std::ostream& out, const Analysis& analysis) {
+  write_column(out, "rankLife", analysis.ranks, &Analysis::Rank::life);
+  write_column(out, "rankInMpi", analysis.ranks, &Analysis::Rank::in_mpi);
+  write_column(out, "rankWaited", analysis.ranks, &Analysis::Rank::waited);
+  write_column(out, "rankKept", analysis.ranks, &Analysis::Rank::kept_others);
+  // The page draws only where the path goes from one lane to another.
+  std::vector<Analysis::Stretch> legs;
+  for (const Analysis::Stretch& stretch : analysis.path) {
+    if (!legs.empty() && stretch.span - legs.back().span == (stretch.is_computing ? 1 : 0)) {
+      legs.back() = {stretch.span, false, legs.back().start, stretch.end};
+    } else {
+      legs.push_back(stretch);
+    }
+  }
+  write_column(out, "pathSpan", legs, &Analysis::Stretch::span);
+  write_column(out, "pathStart", legs, &Analysis::Stretch::start);
+  write_column(out, "pathEnd", legs, &Analysis::Stretch::end);
+  write_column(out, "shareSite", analysis.path_shares, &Analysis::Share::site);
+  write_column(out, "shareIsComputing", analysis.path_shares, &Analysis::Share::is_computing);
+  write_column(out, "shareTime", analysis.path_shares, &Analysis::Share::time);
+  out << R"("efficiency":)" << json_string(analysis.efficiency) << R"(,"culprit":)"
+      << json_string(analysis.culprit) << ",\n";
+}
+
 std::string microseconds(std::int64_t nanoseconds) {
   return text(nanoseconds / 1000, ".", text(1000 + nanoseconds % 1000).substr(1));
 }
@@ -56,7 +80,7 @@ std::string track_and_time(const Span& span, std::int64_t time) {
 
 }  // namespace
 
-void write_page(std::ostream& out, const History& history) {
+void write_page(std::ostream& out, const History& history, const Analysis& analysis) {
   using Site = History::CallSite;
   using Message = History::Message;
   out << page_markup << R"(<script id="data" type="application/json">{)";
@@ -84,7 +108,20 @@ void write_page(std::ostream& out, const History& history) {
   write_column(out, "receiveSpan", history.messages, &Message::receive_span);
   write_column(out, "receiver", history.messages, &Message::receiver);
   write_column(out, "bytes", history.messages, &Message::bytes);
-  out << R"("command":)" << json_string(history.command) << R"(,"failure":)"
+  write_column(out, "tag", history.messages, &Message::tag);
+  write_column(out, "completer", history.completions, &History::Need::waiter);
+  write_column(out, "completed", history.completions, &History::Need::needed);
+  write_column(out, "endedProcess", history.endings, &History::Ending::process);
+  write_column(out, "endedHow", history.endings, &History::Ending::words);
+  write_column(out, "finding", history.remarks, &History::Remark::prose);
+  write_column(out, "findingSpans", history.remarks,
+               [](const History::Remark& remark) { return nlohmann::json(remark.spans); });
+  write_column(out, "scalingRanks", history.scaling, &ScalingPoint::ranks);
+  write_column(out, "scalingTime", history.scaling, &ScalingPoint::time);
+  write_analysis(out, analysis);
+  out << R"("end":)" << history.end << R"(,"isSimulated":)" << history.is_simulated
+      << R"(,"crowdedNote":)" << json_string(history.is_crowded ? crowded_note : "");
+  out << R"(,"command":)" << json_string(history.command) << R"(,"failure":)"
       << json_string(history.failure) << R"(,"cutNote":)" << json_string(history.cut_note)
       << "}</script>\n<script>\n"
       << page_script << "</script>\n";
@@ -94,10 +131,13 @@ void write_trace_events(std::ostream& out, const History& history) {
   out << R"({"displayTimeUnit":"ns","otherData":{"format":"minimpi trace","version":)"
       << trace_format_version << R"(,"command":)" << json_string(history.command)
       << R"(,"failure":)" << json_string(history.failure) << R"(,"cut":)"
-      << json_string(history.cut_note) << R"(},"traceEvents":[)";
+      << json_string(history.cut_note) << ",";
+  write_column(out, "findings", history.remarks, &History::Remark::prose);
+  out << R"("simulated":)" << (history.is_simulated ? "true" : "false") << R"(},"traceEvents":[)";
   for (int process = 0; process < std::ssize(history.ranks); ++process) {
     out << (process == 0 ? "\n" : ",\n") << R"({"ph":"M","name":"process_name","pid":)"
-        << process + 1 << R"(,"args":{"name":"rank )" << history.ranks[process] << R"("}})";
+        << process + 1 << R"(,"args":{"name":"rank )" << history.ranks[process]
+        << (history.is_simulated ? " (simulated time)" : "") << R"("}})";
   }
   std::vector<std::string> openings;
   openings.reserve(history.labels.size());

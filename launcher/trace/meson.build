@@ -1,9 +1,21 @@
-launcher_sources += files('amounts.cpp', 'history.cpp', 'json.cpp', 'profile.cpp', 'recording.cpp')
+launcher_sources += files(
+  'amounts.cpp',
+  'analysis.cpp',
+  'blame.cpp',
+  'history.cpp',
+  'json.cpp',
+  'profile.cpp',
+  'recording.cpp',
+)
+page_script = ''
+foreach part : ['model', 'details', 'timeline', 'gestures', 'panels']
+  page_script += fs.read(part + '.js')
+endforeach
 configure_file(
   input: 'page_parts.hpp.in',
   output: 'page_parts.hpp',
   configuration: {
     'MARKUP': fs.read('page.html'),
-    'SCRIPT': fs.read('model.js') + fs.read('timeline.js') + fs.read('panels.js'),
+    'SCRIPT': page_script,
   },
 )

@@ -5,9 +5,14 @@ const element = (id) => document.getElementById(id);
 const data = JSON.parse(element('data').textContent);
 const endOf = (span) => data.start[span] + data.length[span];
 const siteOf = (span) => data.labelSite[data.label[span]];
-const colours = Object.fromEntries(
-    ['ink', 'faint', 'rule', 'computing', 'call', 'collective', 'waiting', 'stuck'].map(
-        (name) => [name, getComputedStyle(document.body).getPropertyValue(`--${name}`)]));
+const colours = {};
+
+function readColours() {
+  const style = getComputedStyle(document.body);
+  for (const name of 'paper ink faint rule tint computing call collective waiting stuck path'.split(' ')) {
+    colours[name] = style.getPropertyValue(`--${name}`).trim();
+  }
+}
 
 function scaled(value, step, units) {
   let unit = 0;
@@ -21,8 +26,15 @@ const duration = (time) => scaled(time, 1000, ['ns', '\u00b5s', 'ms', 's']);
 const size = (bytes) => scaled(bytes, 1024, ['B', 'KiB', 'MiB', 'GiB', 'TiB']);
 const counted = (number, noun) => `${number.toLocaleString('en')} ${noun}${number === 1 ? '' : 's'}`;
 
-// A lane for each rank, and one more for each further thread that called MPI. The running sums let
-// any stretch of calls be drawn as one, in constant time.
+const percent = (part, whole) => `${whole > 0 ? Math.round(100 * part / whole) : 0}%`;
+
+// What a span's time counts as, once it has waited.
+const kinds = ['waiting', 'call', 'collective', 'stuck'];
+const kindOf = (span) => data.isStuck[span] ? 3 : data.band[span] >= 0 ? 2 : 1;
+const waitOf = (span) => data.isStuck[span] ? 0 : data.waited[span];
+
+// A lane for each rank, and one more for each further thread that called MPI. The running sums give
+// the time of each kind in any stretch, however many calls it has.
 const lanes = [];
 const laneOfSpan = new Int32Array(data.start.length);
 const laneOfProcess = [];
@@ -32,15 +44,18 @@ const laneOfProcess = [];
   threads.forEach((own, process) => {
     laneOfProcess.push(lanes.length);
     own.forEach((spans, thread) => {
-      const timeBefore = new Float64Array(spans.length + 1);
-      const waitedBefore = new Float64Array(spans.length + 1);
+      const before = kinds.map(() => new Float64Array(spans.length + 1));
       spans.forEach((span, at) => {
         laneOfSpan[span] = lanes.length;
-        timeBefore[at + 1] = timeBefore[at] + data.length[span];
-        waitedBefore[at + 1] = waitedBefore[at] + data.waited[span];
+        before.forEach((sums) => sums[at + 1] = sums[at]);
+        before[0][at + 1] += waitOf(span);
+        before[kindOf(span)][at + 1] += data.length[span] - waitOf(span);
       });
+      const ending = thread === 0 ? data.endedHow[data.endedProcess.indexOf(process)] : undefined;
+      const start = data.start[spans[0]] ?? 0;
+      const end = ending ? data.end : spans.length > 0 ? endOf(spans.at(-1)) : 0;
       const name = thread === 0 ? `rank ${data.ranks[process]}` : `thread ${thread}`;
-      lanes.push({name, spans, timeBefore, waitedBefore});
+      lanes.push({name, spans, before, start, end, ending});
     });
   });
 }
@@ -58,6 +73,19 @@ function firstEndingAfter(lane, time, low = 0) {
   return low;
 }
 
+// The time of each kind in a lane, from its start up to `time`.
+function timesUntil(lane, time) {
+  const at = firstEndingAfter(lane, time);
+  const times = lane.before.map((sums) => sums[at]);
+  const span = lane.spans[at];
+  if (span !== undefined && data.start[span] < time) {
+    const waited = Math.min(time - data.start[span], waitOf(span));
+    times[0] += waited;
+    times[kindOf(span)] += time - data.start[span] - waited;
+  }
+  return times;
+}
+
 const bands = [];
 data.band.forEach((number, span) => {
   if (number >= 0) {
@@ -69,11 +97,11 @@ data.band.forEach((number, span) => {
 });
 
 const hasStuck = data.isStuck.includes(1);
-const lastEnd = data.start.reduce((last, _, span) => Math.max(last, endOf(span)), 1);
+const lastEnd = lanes.reduce((last, lane) => Math.max(last, lane.end), 1);
 // A stuck call lasts until the launcher ends the job, which would squeeze all else to nothing.
 const lastAction = data.start.reduce(
     (last, start, span) => Math.max(last, data.isStuck[span] ? start : endOf(span)), 1);
-const firstViewEnd = Math.min(lastEnd, 1.3 * lastAction);
+const firstViewEnd = data.endedHow.length > 0 ? lastEnd : Math.min(lastEnd, 1.3 * lastAction);
 
 const sentAt = Float64Array.from(data.sendSpan, (span) => data.start[span]);
 const receivedAt = Float64Array.from(
@@ -81,18 +109,6 @@ const receivedAt = Float64Array.from(
     (span, message) => span < 0 ? sentAt[message] :
         data.isStuck[span]      ? Math.max(sentAt[message], data.start[span]) :
                                   endOf(span));
-
-function describeSpan(span) {
-  const site = siteOf(span);
-  const waitedFor = data.waitedFor[span] < 0 ? '' : ` for rank ${data.ranks[data.waitedFor[span]]}`;
-  return [
-    `${data.siteFunction[site]}(${data.labelArguments[data.label[span]]})`,
-    `rank ${data.ranks[data.process[span]]}, ${data.sitePlace[site]}`,
-    (data.isStuck[span] ? 'had not returned after ' : '') + duration(data.length[span]) +
-        (data.repeats[span] > 1 ? ` in ${counted(data.repeats[span], 'call')}` : '') +
-        (data.waited[span] > 0 ? `, waited ${duration(data.waited[span])}${waitedFor}` : ''),
-  ].join('\n');
-}
 
 // Sizes a canvas in CSS pixels, and returns a pen that draws in them.
 function penFor(canvas, width, height) {
@@ -104,18 +120,4 @@ function penFor(canvas, width, height) {
   pen.font = '13px system-ui, sans-serif';
   pen.textBaseline = 'middle';
   return pen;
-}
-
-// Shows `describe(x, y)` beside the pointer, wherever that is not empty.
-function addTip(canvas, describe) {
-  const tip = element('tip');
-  canvas.addEventListener('pointerleave', () => tip.hidden = true);
-  canvas.addEventListener('pointermove', ({clientX, clientY}) => {
-    const box = canvas.getBoundingClientRect();
-    tip.textContent = describe(clientX - box.left, clientY - box.top);
-    tip.hidden = tip.textContent === '';
-    tip.style.left = '0';
-    tip.style.left = `${Math.max(0, Math.min(clientX + 14, innerWidth - tip.offsetWidth - 24))}px`;
-    tip.style.top = `${Math.min(clientY + 16, innerHeight - tip.offsetHeight)}px`;
-  });
 }

@@ -1,5 +1,3 @@
-#include <numeric>
-
 #include "trace/amounts.hpp"
 #include "trace/formats.hpp"
 
@@ -8,15 +6,7 @@ namespace {
 
 constexpr std::size_t most_sites_listed = 20;
 constexpr std::size_t most_ranks_listed = 16;
-
-struct RankTimes {
-  std::string rank;
-  std::int64_t first = INT64_MAX;
-  std::int64_t last = 0;
-  std::int64_t in_mpi = 0;
-  std::int64_t waited = 0;
-  std::int64_t kept_others = 0;
-};
+constexpr std::size_t most_shares_listed = 6;
 
 std::string tabulate_sites(std::vector<History::CallSite> sites) {
   std::ranges::stable_sort(sites, std::greater{}, &History::CallSite::time);
@@ -29,51 +19,43 @@ std::string tabulate_sites(std::vector<History::CallSite> sites) {
   return aligned(rows, 2) + (left_out > 0 ? text("  (and ", left_out, " with less time)\n") : "");
 }
 
-std::string tabulate_ranks(std::vector<RankTimes> ranks) {
+std::string tabulate_path(const History& history, const Analysis& analysis) {
+  const auto& shares = analysis.path_shares;
+  std::vector<TableRow> rows{{"critical path", "where", "time", "share"}};
+  for (const auto& [index, is_computing, time] :
+       std::span(shares).first(std::min(shares.size(), most_shares_listed))) {
+    const History::CallSite& site = history.sites[index];
+    rows.push_back({text(is_computing ? "computing before " : "in ", site.function), site.place,
+                    duration(time), percent(time, analysis.path_time)});
+  }
+  return aligned(rows, 2);
+}
+
+std::string tabulate_ranks(std::vector<Analysis::Rank> ranks) {
   std::string note;
   if (ranks.size() > most_ranks_listed) {
     note = text("  (those that waited least and most; ", ranks.size() - most_ranks_listed,
                 " lie between)\n");
-    std::ranges::stable_sort(ranks, {}, &RankTimes::waited);
+    std::ranges::stable_sort(ranks, {}, &Analysis::Rank::waited);
     ranks.erase(ranks.begin() + most_ranks_listed / 2, ranks.end() - most_ranks_listed / 2);
   }
   std::vector<TableRow> rows{{"rank", "time", "in MPI", "waiting", "kept others waiting"}};
-  for (const RankTimes& times : ranks) {
-    const std::int64_t life = std::max<std::int64_t>(times.last - times.first, 0);
-    rows.push_back({times.rank, duration(life), percent(times.in_mpi, life),
-                    percent(times.waited, life), duration(times.kept_others)});
+  for (const Analysis::Rank& rank : ranks) {
+    rows.push_back({rank.name, duration(rank.life), percent(rank.in_mpi, rank.life),
+                    percent(rank.waited, rank.life), duration(rank.kept_others)});
   }
   return aligned(rows, 1) + note;
 }
 
 }  // namespace
 
-std::string describe_profile(const History& history) {
-  std::vector<RankTimes> ranks;
-  ranks.reserve(history.ranks.size());
-  for (const std::string& rank : history.ranks) {
-    ranks.push_back({rank});
-  }
-  std::int64_t all_waiting = 0;
-  for (const History::Span& span : history.spans) {
-    RankTimes& times = ranks[span.process];
-    times.first = std::min(times.first, span.start);
-    times.last = std::max(times.last, span.end);
-    times.in_mpi += span.end - span.start;
-    times.waited += span.waited;
-    all_waiting += span.waited;
-    if (span.waited_for != History::none) {
-      ranks[span.waited_for].kept_others += span.waited;
-    }
-  }
-  const RankTimes& slowest = *std::ranges::max_element(ranks, {}, &RankTimes::kept_others);
-  return text("profile of ", counted(std::ssize(ranks), "rank"),
-              "; times are summed over the ranks\n", tabulate_sites(history.sites), "\n",
-              tabulate_ranks(ranks),
-              slowest.kept_others == 0
-                  ? ""
-                  : text("the others waited most for rank ", slowest.rank, ": ",
-                         percent(slowest.kept_others, all_waiting), " of all waiting\n"));
+std::string describe_profile(const History& history, const Analysis& analysis) {
+  return text("profile of ", counted(std::ssize(history.ranks), "rank"),
+              history.is_simulated ? ", in simulated time" : "",
+              "; times are summed over the ranks\n",
+              history.is_crowded ? text("note: ", crowded_note, "\n") : "",
+              tabulate_sites(history.sites), "\n", tabulate_path(history, analysis), "\n",
+              tabulate_ranks(analysis.ranks), analysis.efficiency, "\n", analysis.culprit);
 }
 
 }  // namespace minimpi

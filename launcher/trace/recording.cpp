@@ -16,6 +16,48 @@ namespace {
   throw Refusal(exit_code, "cannot write the trace '", path, "': ", std::strerror(errno));
 }
 
+/// The latest span of that call which had begun by then, or else its first.
+std::optional<int> find_span(const History& history, const ShownCall& call,
+                             Clock::time_point time) {
+  const std::int64_t by =
+      history.is_simulated ? 0 : time.time_since_epoch().count() - history.origin;
+  std::optional<int> found;
+  for (const History::Span& span : std::ranges::equal_range(
+           history.spans, number_of(call.where.process), {}, &History::Span::process)) {
+    if (span.site == call.where.site && (!found || span.start <= by)) {
+      found = &span - history.spans.data();
+    }
+  }
+  return found;
+}
+
+void add_aftermath(History& history, const Aftermath& aftermath, const Processes& processes,
+                   bool is_cut) {
+  history.failure = aftermath.failure ? aftermath.failure->prose : "";
+  for (const auto& [finding, prose, time] : aftermath.shown) {
+    if (can_be_ignored(finding.kind)) {
+      History::Remark& remark = history.remarks.emplace_back(History::Remark{prose, {}});
+      for (const ShownCall& call : finding.calls) {
+        if (const auto span = find_span(history, call, time)) {
+          remark.spans.push_back(*span);
+        }
+      }
+    }
+  }
+  for (const Process& process : processes) {
+    const auto own = std::ranges::equal_range(history.spans, number_of(process.index), {},
+                                              &History::Span::process);
+    if (!is_cut && process.record->phase == Phase::running && !own.empty() &&
+        std::ranges::none_of(own, &History::Span::is_stuck)) {
+      const Finding* failure = aftermath.failure ? &aftermath.failure->finding : nullptr;
+      const bool is_cause = failure != nullptr && failure->states.empty() &&
+                            !failure->ranks.empty() && failure->ranks[0] == process.index;
+      history.endings.push_back({number_of(process.index),
+                                 is_cause ? std::string(name_of(failure->kind)) : "still running"});
+    }
+  }
+}
+
 }  // namespace
 
 void prepare_recording(const JobPlan& plan, const Segment& segment) {
@@ -34,7 +76,7 @@ void prepare_recording(const JobPlan& plan, const Segment& segment) {
 }
 
 void show_recording(const JobPlan& plan, const Segment& segment, const Processes& processes,
-                    Places& places, Clock::time_point ended_at, const std::string& failure,
+                    Places& places, Clock::time_point ended_at, const Aftermath& aftermath,
                     const std::function<void(const std::string&)>& say) {
   const Header& header = segment.header();
   const auto region =
@@ -47,12 +89,19 @@ void show_recording(const JobPlan& plan, const Segment& segment, const Processes
       plan.is_simulated() ? header.simulated_until + 1 : ended_at.time_since_epoch().count(),
       !plan.trace_path.empty());
   history.command = boost::join(plan.programs[0].words, " ");
-  history.failure = failure;
+  history.is_simulated = plan.is_simulated();
+  history.is_crowded = !plan.is_simulated() && plan.ranks() > header.settings.cores;
+  history.scaling = plan.scaled;
+  if (!plan.scaling.empty() && !aftermath.failure) {
+    history.scaling.push_back({plan.ranks(), header.simulated_until});
+  }
+  add_aftermath(history, aftermath, processes, trace.full_at != 0);
+  const Analysis analysis = analyse(history);
 
   if (history.spans.empty()) {
     say("warning: no MPI call was recorded");
   } else if (plan.prints_profile) {
-    say(describe_profile(history));
+    say(describe_profile(history, analysis));
   }
   if (trace.full_at != 0) {
     history.cut_note =
@@ -62,7 +111,8 @@ void show_recording(const JobPlan& plan, const Segment& segment, const Processes
   }
   if (!plan.trace_path.empty()) {
     std::ofstream file(plan.trace_path);
-    (boost::iends_with(plan.trace_path, ".json") ? write_trace_events : write_page)(file, history);
+    boost::iends_with(plan.trace_path, ".json") ? write_trace_events(file, history)
+                                                : write_page(file, history, analysis);
     if (!file.flush()) {
       refuse_trace(exit_failed, plan.trace_path);
     }

@@ -6,8 +6,15 @@
 
 #include "job/plan.hpp"
 #include "report/places.hpp"
+#include "report/sarif.hpp"
 
 namespace minimpi {
+
+/// What was reported about a job.
+struct Aftermath {
+  const std::vector<ShownFinding>& shown;
+  std::optional<ShownFinding> failure;
+};
 
 /// Before the first rank starts. Throws a Refusal if the trace could not be written later.
 void prepare_recording(const JobPlan& plan, const Segment& segment);
@@ -15,7 +22,7 @@ void prepare_recording(const JobPlan& plan, const Segment& segment);
 /// Once all processes have ended: writes the trace, and has `say` print any report. `failure`
 /// says why the job ended early. Throws a Refusal.
 void show_recording(const JobPlan& plan, const Segment& segment, const Processes& processes,
-                    Places& places, Clock::time_point ended_at, const std::string& failure,
+                    Places& places, Clock::time_point ended_at, const Aftermath& aftermath,
                     const std::function<void(const std::string&)>& say);
 
 }  // namespace minimpi

@@ -37,6 +37,10 @@ enum class RecordKind : std::uint8_t {
   collective,
   sent,
   matched,
+  probed,
+  /// A nonblocking receive, or a nonblocking collective with its context and tag, has started.
+  posted,
+  joined,
   concluded,
   cancelled
 };

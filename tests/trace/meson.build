@@ -7,3 +7,5 @@ if has_fortran
   }
 endif
 scenario_tests += files('events.py', 'page.py', 'seeds.py')
+program_tests += {'known_work': {'sources': files('known_work.c')}}
+scenario_tests += files('simulation.py')

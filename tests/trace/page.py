@@ -1,4 +1,4 @@
-"""--trace FILE.html, in headless Chromium. probe.js uses the page as a person would."""
+"""--trace FILE.html, in headless Chromium and Firefox. probe.js uses the page as a person would."""
 
 import html
 import json
@@ -13,22 +13,90 @@ PROBE = (Path(__file__).parent / "probe.js").read_text()
 OFFLINE = "--disable-background-networking --disable-component-update --disable-sync --disable-quic"
 
 
-@unsanitized
-@needs("chromium")
-class Page(Scenario):
+WORK = program("known_work")
+FIREFOX_SETTINGS = {
+    "browser.dom.window.dump.enabled": True,
+    "network.dns.disabled": True,
+    "network.captive-portal-service.enabled": False,
+    "network.connectivity-service.enabled": False,
+    "layout.css.prefers-color-scheme.content-override": 0,  # Dark.
+}
+
+
+class Browsing(Scenario):
     def look(self, *arguments, code=0):
         folder = self.folder()
         page = folder / "run.html"
         self.fails(mpiexec("--trace", page, *arguments), code)
         with page.open("a") as file:
             file.write(f"<script>{PROBE}</script>")
-        flags = ["--headless", "--disable-gpu", "--no-first-run", *OFFLINE.split()]
-        flags += [f"--user-data-dir={folder}", "--window-size=1300,900"]
-        flags += ["--no-sandbox"] if os.geteuid() == 0 else []
-        shown = self.succeeds(run("chromium", *flags, "--dump-dom", page.as_uri(), timeout=200))
-        seen = json.loads(html.unescape(re.search("<output>(.*)</output>", shown)[1]))
+        seen = json.loads(re.findall("<output>({.*})</output>", self.browse(page))[-1])
         self.assertEqual((seen["errors"], seen["requests"]), ([], 0))
+        self.assertFalse(seen["scrollsSideways"] or seen["isLabelCut"])
+        self.assertTrue(seen["isRowInView"])
         return seen
+
+    def test_drawn_shares_are_true_at_every_zoom(self):
+        seen = self.look("--scaling", "1,4", WORK, "uneven", "a long command " * 100)
+        for drawn, true in seen["shares"]:
+            self.assertAlmostEqual(drawn, true, delta=0.03)
+        self.assertEqual([true > 0.5 for _, true in seen["shares"][:4]], [True, True, False, True])
+        self.assertIn("simulated", seen["totals"])
+        self.assertRegex(seen["verdict"], "load balance .* most for rank 2")
+        self.assertIn("4 ranks: ", seen["scaling"])
+        self.assertGreater(seen["pixels"]["path"], 300)
+        self.assertTrue(any(word.startswith("+") for word in seen["deepWords"]), seen["deepWords"])
+        self.assertLess(seen["headingHeight"], 60)
+        self.assertAlmostEqual(seen["pinched"], 4, delta=0.1)
+        self.assertIn("rank 1, ", seen["keyedDetails"])
+        self.has_own_looks(seen)
+
+
+@unsanitized
+@needs("firefox-esr")
+class NarrowAndDark(Browsing):
+    def browse(self, page):
+        lines = (f'user_pref("{k}", {json.dumps(v)});\n' for k, v in FIREFOX_SETTINGS.items())
+        (page.parent / "user.js").write_text("".join(lines))
+        flags = "--headless", "--profile", page.parent, "--window-size", "400,800"
+        flags += "--screenshot", page.with_suffix(".png"), page.as_uri()
+        return self.succeeds(run("firefox-esr", *flags, env={"HOME": page.parent}, timeout=200))
+
+    def has_own_looks(self, seen):
+        self.assertEqual((seen["width"], seen["paper"]), (400, "rgb(20, 25, 31)"))
+
+
+@unsanitized
+@needs("chromium")
+class Page(Browsing):
+    def browse(self, page):
+        flags = ["--headless", "--disable-gpu", "--no-first-run", *OFFLINE.split()]
+        flags += [f"--user-data-dir={page.parent}", "--window-size=1280,900"]
+        flags += ["--no-sandbox"] if os.geteuid() == 0 else []
+        return html.unescape(
+            self.succeeds(run("chromium", *flags, "--dump-dom", page.as_uri(), timeout=200))
+        )
+
+    def has_own_looks(self, seen):
+        self.assertEqual(seen["paper"], "rgb(255, 255, 255)")
+
+    def test_a_rank_that_never_comes_back_has_a_mark_at_the_end(self):
+        for mode, code, mark in ("spin", 124, "still running"), ("assert", 134, "crash"):
+            seen = self.look("-n", 2, "--timeout", 2, program("endings"), mode, code=code)
+            self.assertIn(mark, seen["words"])
+
+    def test_a_finding_is_linked_to_its_calls(self):
+        seen = self.look("-n", 2, "--check", program("wrapped"), "types", code=1)
+        self.assertIn("[type-mismatch]", seen["findings"])
+        self.assertEqual(
+            [words[:8] for words in seen["findingDetails"]], ["MPI_Recv", "MPI_Send"] * 2
+        )
+
+    def test_many_ranks_and_sites(self):
+        self.assertTrue(self.look("-n", 256, "--simulate", WORK, "amdahl")["wheelScrolls"])
+        seen = self.look(WORK, "sites")
+        self.assertIn("show more", seen["lastRow"])
+        self.assertGreater(seen["rowsInAll"], 256)
 
     def test_lanes_tips_panels_and_gestures(self):
         name = "</script><img src=x onerror=alert(1)><!--&amp;"
@@ -44,6 +112,11 @@ class Page(Scenario):
         call = f"MPI_Allreduce(MPI_IN_PLACE, count=10, MPI_INT, MPI_SUM, {name})"
         self.assertEqual(seen["tip"].splitlines()[:2], [call, f"rank 0, {where}"])
         self.assertIn("for rank 2", seen["tip"])
+        self.assertTrue(seen["isTipRenewed"])
+        self.assertRegex(seen["arrowTip"], r"^400 B with tag 5, from rank 0 .* to rank 1")
+        self.assertRegex(
+            seen["receiveDetails"], r"^MPI_Wait[\s\S]*completed MPI_Irecv.*\nreceived 400 B"
+        )
         self.assertEqual(seen["heatTip"], "rank 0 to rank 1: 400 B")
         self.assertIn(["MPI_Allreduce", where, "4"], [row[:3] for row in seen["sites"]])
 
@@ -64,3 +137,8 @@ class Page(Scenario):
             int(re.search(r"([\d,]+) calls", seen["totals"])[1].replace(",", "")), 1e5
         )
         self.assertLess(seen["rectangles"], 5000)
+
+
+def load_tests(loader, *_):
+    """Browsing is only the part that both browsers share."""
+    return loader.suiteClass(map(loader.loadTestsFromTestCase, (NarrowAndDark, Page)))

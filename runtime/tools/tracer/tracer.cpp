@@ -8,6 +8,7 @@
 #include <set>
 
 #include "base/encoding.hpp"
+#include "collective/plan.hpp"
 #include "finding/callers.hpp"
 #include "message/receive.hpp"
 #include "message/send.hpp"
@@ -152,8 +153,10 @@ class Tracer final : public Observer {
   }
 
   void on_collective(Comm& comm, std::uint32_t number) override {
-    if (thread.call != nullptr && comm.context() != context_of(FixedContext::bootstrap)) {
-      const auto first = std::min(comm.group().processes()[0], comm.process_of(0));
+    // The first to finalize waits for nothing that another rank could have done better.
+    if (thread.call != nullptr && comm.context() != context_of(FixedContext::bootstrap) &&
+        comm.context() != context_of(FixedContext::finalize)) {
+      const ProcessIndex first = first_member(comm);
       write(CollectiveRecord{
           {RecordKind::collective, 0, static_cast<std::uint16_t>(first), thread.call_number},
           comm.context(),
@@ -161,13 +164,34 @@ class Tracer final : public Observer {
     }
   }
 
+  void on_plan(Plan& plan) override {
+    if (thread.call != nullptr && !plan.is_blocking) {
+      const RecordHead head{RecordKind::joined, 0,
+                            static_cast<std::uint16_t>(first_member(plan.comm())),
+                            thread.call_number};
+      write(MessageRecord{{head, name_of(plan)}, plan.label().context, 0, plan.label().tag});
+    }
+  }
+
+  void on_receive(Receive& receive) override {
+    if (thread.call != nullptr && is_programs(receive.peer().context) &&
+        traits_of(receive.origin.function).until != Until::call_returns) {
+      write(RequestRecord{{RecordKind::posted, 0, 0, thread.call_number},
+                          name_of(receive.outermost())});
+    }
+  }
+
+  void on_probed(const Message& message) override {
+    write_message(RecordKind::probed, nullptr, message.packet.sender, message.envelope, 0);
+  }
+
   void on_send(Send& send) override {
-    write_message(RecordKind::sent, send, send.peer().process(), send.peer().outgoing(),
+    write_message(RecordKind::sent, &send, send.peer().process(), send.peer().outgoing(),
                   send.buffer().bytes());
   }
 
   void on_match(Receive& receive, const Packet& first, const std::string& /*annotation*/) override {
-    write_message(RecordKind::matched, receive, first.sender, first.envelope(),
+    write_message(RecordKind::matched, &receive, first.sender, first.envelope(),
                   first.message_bytes());
   }
 
@@ -195,6 +219,14 @@ class Tracer final : public Observer {
     std::uint64_t hash;
     std::uint32_t number;
   };
+
+  static bool is_programs(Context context) {
+    return channel_of(context) == Channel::messages || channel_of(context) == Channel::partitions;
+  }
+
+  static ProcessIndex first_member(const Comm& comm) {
+    return std::min(comm.group().processes()[0], comm.process_of(0));
+  }
 
   static std::uint64_t name_of(const Request& request) {
     return reinterpret_cast<std::uintptr_t>(&request);
@@ -251,12 +283,19 @@ class Tracer final : public Observer {
     return true;
   }
 
-  void write_message(RecordKind kind, const Request& request, ProcessIndex other,
+  void write_message(RecordKind kind, Request* request, ProcessIndex other,
                      const Envelope& envelope, Count bytes) {
-    if (thread.call != nullptr && channel_of(envelope.context()) == Channel::messages) {
+    if (thread.call != nullptr && is_programs(envelope.context())) {
       const RecordHead head{kind, 0, static_cast<std::uint16_t>(other), thread.call_number};
-      last_message_ = write(
-          MessageRecord{{head, name_of(request)}, envelope.context_source, bytes, envelope.tag});
+      MessageRecord* const record =
+          write(MessageRecord{{head, request != nullptr ? name_of(request->outermost()) : 0},
+                              envelope.context_source,
+                              bytes,
+                              envelope.tag});
+      // Any other has more records that its conclusion must close.
+      const bool is_alone = request != nullptr && !request->is_part() &&
+                            traits_of(request->origin.function).until == Until::call_returns;
+      last_message_ = is_alone ? record : nullptr;
     }
   }
 

@@ -1,0 +1,160 @@
+/* Programs whose time follows a formula: known_work MODE. Rank 0 prints the time that MPI_Wtime gives.
+ * A unit of work is a millisecond of this process's own processor time. */
+#include <stdio.h>
+#include <time.h>
+
+#include "launcher/modes.h"
+
+static char data[1 << 20];
+
+static double processor_time(void) {
+  struct timespec time;
+  clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
+  return time.tv_sec + 1e-9 * time.tv_nsec;
+}
+
+static void work(double units) {
+  for (const double end = processor_time() + 1e-3 * units; processor_time() < end;) {
+  }
+}
+
+static void amdahl(void) {
+  work(rank == 0 ? 20 : 0);
+  MPI_Bcast(data, 8, MPI_BYTE, 0, WORLD);
+  work(180.0 / size);
+}
+
+/* Each of 20 items passes through all ranks. */
+static void pipeline(void) {
+  for (int item = 0; item < 20; ++item) {
+    MPI_Recv(data, 8, MPI_BYTE, rank > 0 ? rank - 1 : MPI_PROC_NULL, 0, WORLD, MPI_STATUS_IGNORE);
+    work(size > 16 ? 0.5 : 8.0 / size);
+    MPI_Send(data, 8, MPI_BYTE, rank + 1 < size ? rank + 1 : MPI_PROC_NULL, 0, WORLD);
+  }
+}
+
+static void halo(void) {
+  for (int step = 0; step < 10; ++step) {
+    work(20.0 / size);
+    MPI_Sendrecv_replace(data, 10000, MPI_BYTE, (rank + 1) % size, 0, (rank + size - 1) % size, 0, WORLD, MPI_STATUS_IGNORE);
+  }
+}
+
+/* Rank 1's tasks take three times as long as the others', so it must be given fewer. */
+static void manager(void) {
+  MPI_Status status;
+  int has_task = 1;
+  for (int left = 3 * (3 * size - 5), idle = 0; rank == 0 && idle < size - 1; idle += !has_task) {
+    MPI_Recv(NULL, 0, MPI_BYTE, MPI_ANY_SOURCE, 0, WORLD, &status);
+    has_task = left-- > 0;
+    MPI_Send(&has_task, 1, MPI_INT, status.MPI_SOURCE, 0, WORLD);
+  }
+  while (rank > 0 && has_task) {
+    MPI_Sendrecv(NULL, 0, MPI_BYTE, 0, 0, &has_task, 1, MPI_INT, 0, 0, WORLD, MPI_STATUS_IGNORE);
+    work(has_task * (rank == 1 ? 3 : 1));
+  }
+}
+
+/* Rank 0 waits 50 units for rank 1, in the way that the mode names. */
+static void wait_for_one(void) {
+  MPI_Request request;
+  int flag = 0;
+  if (rank == 1) {
+    is_mode("sleep") ? (void)usleep(50000) : work(50);
+  }
+  if (is_mode("ibarrier")) {
+    MPI_Ibarrier(WORLD, &request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+  } else if (rank == 1) {
+    MPI_Send(data, 8, MPI_BYTE, 0, 3, WORLD);
+  } else if (is_mode("test")) {
+    MPI_Irecv(data, 8, MPI_BYTE, MPI_ANY_SOURCE, 3, WORLD, &request);
+    while (!flag) {
+      MPI_Test(&request, &flag, MPI_STATUS_IGNORE);
+    }
+  } else {
+    MPI_Probe(1, 3, WORLD, MPI_STATUS_IGNORE);
+    MPI_Recv(data, 8, MPI_BYTE, 1, 3, WORLD, MPI_STATUS_IGNORE);
+  }
+}
+
+static void uneven(void) {
+  for (int step = 0; step < 1000; ++step) {
+    work(rank == 2 ? 0.3 : 0.1);
+    MPI_Allreduce(MPI_IN_PLACE, data, 1, MPI_INT, MPI_SUM, WORLD); /* the sum */
+  }
+}
+
+static void partitioned(void) {
+  MPI_Request request;
+  rank == 0 ? MPI_Psend_init(data, 2, 32, MPI_BYTE, 1, 4, WORLD, MPI_INFO_NULL, &request)
+            : MPI_Precv_init(data, 2, 32, MPI_BYTE, 0, 4, WORLD, MPI_INFO_NULL, &request);
+  MPI_Start(&request);
+  if (rank == 0) {
+    MPI_Pready_range(0, 1, request);
+  }
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
+  MPI_Request_free(&request);
+}
+
+static void nodes(void) {
+  char name[MPI_MAX_PROCESSOR_NAME];
+  int length, neighbours;
+  void* memory;
+  MPI_Comm node;
+  MPI_Win window;
+  MPI_Get_processor_name(name, &length);
+  MPI_Comm_split_type(WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+  MPI_Comm_size(node, &neighbours);
+  printf("%d %s %d\n", rank, name, neighbours);
+  MPI_Win_allocate_shared(8, 1, MPI_INFO_NULL, is_mode("nodes") ? node : WORLD, &memory, &window);
+  MPI_Win_free(&window);
+}
+
+/* Each path is a call site of its own. */
+static void many_sites(int depth, int path) {
+  if (depth == 0) {
+    MPI_Barrier(WORLD);
+  } else if (path & 1) {
+    many_sites(depth - 1, path / 2);
+  } else {
+    many_sites(depth - 1, path / 2);
+  }
+}
+
+int main(int argc, char** argv) {
+  mode = argv[1];
+  start(MPI_THREAD_SINGLE);
+  const double began = MPI_Wtime();
+  if (is_mode("amdahl")) {
+    amdahl();
+  } else if (is_mode("pipeline")) {
+    pipeline();
+  } else if (is_mode("halo")) {
+    halo();
+  } else if (is_mode("manager")) {
+    manager();
+  } else if (is_mode("uneven")) {
+    uneven();
+  } else if (is_mode("partitioned")) {
+    partitioned();
+  } else if (is_mode("nodes") || is_mode("across")) {
+    nodes();
+  } else if (is_mode("long")) {
+    rank == 0 ? MPI_Send(data, sizeof data, MPI_BYTE, size - 1, 0, WORLD)
+              : MPI_Recv(data, sizeof data, MPI_BYTE, rank == size - 1 ? 0 : MPI_PROC_NULL, 0, WORLD, MPI_STATUS_IGNORE);
+  } else if (is_mode("sites")) {
+    for (int path = 0; path < 256; ++path) {
+      many_sites(8, path);
+    }
+  } else {
+    wait_for_one();
+  }
+  double time = MPI_Wtime() - began;
+  MPI_Reduce(rank == 0 ? MPI_IN_PLACE : &time, &time, 1, MPI_DOUBLE, MPI_MAX, 0, WORLD);
+  if (rank == 0) {
+    printf("%.6f\n", 1e3 * time);
+  }
+  MPI_Finalize();
+  return 0;
+}
