@@ -48,8 +48,10 @@ class Conversation:
 
     def expect(self, pattern):
         """Reads up to a regular expression, and returns the match."""
+        deadline = time.monotonic() + PATIENCE
         while not (match := re.search(pattern, self.unread)):
-            assert self.read_more(), f"no '{pattern}' in:\n{self.unread}"
+            is_early = time.monotonic() < deadline
+            assert is_early and self.read_more(), f"no '{pattern}' in:\n{self.unread}"
         self.unread = self.unread[match.end() :]
         return match
 

@@ -1,11 +1,27 @@
 /* Programs whose time follows a formula: known_work MODE. Rank 0 prints the time that MPI_Wtime gives.
- * A unit of work is a millisecond of this process's own processor time. */
+ * A unit of work is a millisecond of this process's own processor time.
+ *
+ * On a busy virtual machine that clock jumps. So with EXACT in the environment, the program supplies
+ * the clock itself, and only work advances it. */
 #include <stdio.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "launcher/modes.h"
 
 static char data[1 << 20];
+
+static long long worked_nanoseconds;
+
+__attribute__((visibility("default"))) int clock_gettime(clockid_t clock, struct timespec* time) {
+  if (clock != CLOCK_PROCESS_CPUTIME_ID || getenv("EXACT") == NULL) {
+    return (int)syscall(SYS_clock_gettime, clock, time);
+  }
+  *time = (struct timespec){worked_nanoseconds / 1000000000, worked_nanoseconds % 1000000000};
+  return 0;
+}
 
 static double processor_time(void) {
   struct timespec time;
@@ -14,7 +30,9 @@ static double processor_time(void) {
 }
 
 static void work(double units) {
-  for (const double end = processor_time() + 1e-3 * units; processor_time() < end;) {
+  const double end = processor_time() + 1e-3 * units;
+  worked_nanoseconds += (long long)(1e6 * units);
+  while (getenv("EXACT") == NULL && processor_time() < end) {
   }
 }
 

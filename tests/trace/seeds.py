@@ -116,7 +116,7 @@ class Explore(Scenario):
     def test_progress_in_a_terminal(self):
         terminal = Terminal(self)
         terminal.start(MPIEXEC, "--explore", 1000000, "-n", 2, RACING, "wildcard")
-        terminal.expect("run 3 of 1000000")
+        terminal.expect(r"run \d\d+ of 1000000")
         terminal.type("\x03")
         terminal.expect("interrupted")
         self.assertEqual(terminal.exit_code(), 130)

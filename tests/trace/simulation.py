@@ -1,6 +1,6 @@
 """--simulate, --nodes and --scaling, and what the profile says about why a job is slow.
 
-The times are simulated ones, of programs that count their own processor time. So they do not
+The times are simulated ones, of a program that supplies its own processor clock. So they do not
 depend on how fast or how busy the machine is.
 """
 
@@ -10,6 +10,7 @@ import re
 from scenario import Scenario, mpiexec, needs_fortran, program, site, unsanitized
 
 WORK = program("known_work")
+EXACT = "-x", "EXACT=1"
 NETWORK = "--network", "1ms,10MB/s"
 
 
@@ -17,7 +18,7 @@ NETWORK = "--network", "1ms,10MB/s"
 class Formulas(Scenario):
     def predicts(self, milliseconds, ranks, mode, *flags):
         with self.subTest(mode, ranks=ranks):
-            result = mpiexec("--simulate", "-n", ranks, *flags, WORK, mode)
+            result = mpiexec("--simulate", "-n", ranks, *flags, *EXACT, WORK, mode)
             self.assertAlmostEqual(float(self.succeeds(result)) / milliseconds, 1, delta=0.05)
             self.assertIn("simulated time", result.stderr)
 
@@ -41,7 +42,9 @@ class Formulas(Scenario):
         self.predicts(2 + 104.86, 4, "long", "--nodes", 2, *NETWORK)
         self.assertLess(
             float(
-                self.succeeds(mpiexec("--simulate", "-n", 2, "--nodes", 1, *NETWORK, WORK, "long"))
+                self.succeeds(
+                    mpiexec("--simulate", "-n", 2, "--nodes", 1, *NETWORK, *EXACT, WORK, "long")
+                )
             ),
             5,
         )
@@ -50,11 +53,14 @@ class Formulas(Scenario):
         for mode in "test", "probe", "ibarrier":
             self.predicts(50, 2, mode)
 
+    def test_real_processor_time_counts(self):
+        self.assertGreater(float(self.succeeds(mpiexec("--simulate", "-n", 2, WORK, "test"))), 49)
+
     def test_a_sleep_counts(self):
         self.assertGreater(float(self.succeeds(mpiexec("--simulate", "-n", 2, WORK, "sleep"))), 50)
 
     def test_scaling(self):
-        result = mpiexec("--scaling", "1, 2,4,...,16", WORK, "amdahl")
+        result = mpiexec("--scaling", "1, 2,4,...,16", *EXACT, WORK, "amdahl")
         self.fails(result, 0, "scaling, in simulated time")
         rows = re.findall(r"\n +(\d+) +[\d.]+ ms +([\d.]+) +\d+%", result.stderr)
         self.assertEqual([int(ranks) for ranks, _ in rows], [1, 2, 4, 8, 16])
@@ -112,7 +118,7 @@ class Why(Scenario):
         return [int(number) for number in said.groups()]
 
     def has_factors(self, wanted, *job):
-        report = mpiexec("--simulate", "--profile", *job).stderr
+        report = mpiexec("--simulate", "--profile", *EXACT, *job).stderr
         for found, factor in zip(self.factors(report), wanted):
             self.assertAlmostEqual(found, factor, delta=5, msg=report)
         return report
