@@ -99,6 +99,9 @@ void Transport::remove_waiting(Message& message) {
 }
 
 void Transport::handle(const Packet& packet) {
+  if (is_observed()) [[unlikely]] {
+    mark_defined(&packet, sizeof packet);  // Valgrind remembers the slot's last message.
+  }
   switch (packet.kind) {
     [[likely]] case PacketKind::tiny:
       if (Receive* receive = match(packet)) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/linux.hpp"
 #include "segment/job.hpp"
 
 namespace minimpi {
@@ -38,6 +39,7 @@ void CellCache::refill() {
   while (const auto link = static_cast<std::uint32_t>(stack)) {
     // If another process takes this batch first, `below` is noise, but then the exchange fails.
     const auto& batch = *reinterpret_cast<const Batch*>(data(link - 1));
+    mark_defined(&batch, sizeof batch);  // Valgrind remembers what we last wrote there.
     if (pool_->returned.compare_exchange_weak(stack, with_top(stack, batch.below))) {
       std::ranges::copy(batch.cells, spare_.cells.begin());
       spare_.count = cell_batch;

@@ -247,10 +247,12 @@ static void use_heap(void) {
 /* Only element 0 is set, unless it is right. */
 static void use_undefined(void) {
   const int lengths[] = {2, 100, 10 * many};
-  for (int turn = 0; turn < 3; ++turn) {
-    int* data = malloc(lengths[turn] * sizeof(int));
+  /* Often enough for slots and cells to be used again. */
+  for (int turn = 0; turn < 300; ++turn) {
+    const int length = lengths[turn == 0 ? 2 : turn % 2];
+    int* data = malloc(length * sizeof(int));
     data[0] = rank == 0 ? 1 : 0;
-    MPI_Bcast(data, lengths[turn], MPI_INT, 0, WORLD);
+    MPI_Bcast(data, length, MPI_INT, 0, WORLD);
     if (rank == 1 && data[is_wrong] == 123) { /* the use */
       puts("");
     }
