@@ -22,7 +22,9 @@ class Edges(Scenario):
     def test_each_function_has_a_twin_and_nothing_else_is_exported(self):
         listing = self.succeeds(run("nm", "-D", "--defined-only", BUILD / "runtime/libmpi_abi.so"))
         kinds = {line.split()[2]: line.split()[1] for line in listing.splitlines()}
-        for name in "add_layer", "count_own_calls", "substitute", "set_bsend_overhead":
+        for_layers = "add_layer", "count_own_calls", "substitute", "set_bsend_overhead"
+        for_checks = "declare_buffer", "refuse_call", "filters", "touch", "order"
+        for name in for_layers + for_checks:
             del kinds["minimpi_" + name]
         weak = {name for name, kind in kinds.items() if kind == "W"}
         self.assertGreaterEqual(len(weak), 662)
