@@ -5,6 +5,7 @@
  * the clock itself, and only work advances it. */
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -21,6 +22,11 @@ __attribute__((visibility("default"))) int clock_gettime(clockid_t clock, struct
   }
   *time = (struct timespec){worked_nanoseconds / 1000000000, worked_nanoseconds % 1000000000};
   return 0;
+}
+
+/* Nor does a page fault count as a sleep then. */
+__attribute__((visibility("default"))) int getrusage(int who, struct rusage* usage) {
+  return getenv("EXACT") == NULL ? (int)syscall(SYS_getrusage, who, usage) : 0;
 }
 
 static double processor_time(void) {

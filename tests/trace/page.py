@@ -19,7 +19,7 @@ FIREFOX_SETTINGS = {
     "network.dns.disabled": True,
     "network.captive-portal-service.enabled": False,
     "network.connectivity-service.enabled": False,
-    "layout.css.prefers-color-scheme.content-override": 0,  # Dark.
+    "ui.systemUsesDarkTheme": 1,
 }
 
 

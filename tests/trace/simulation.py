@@ -135,7 +135,8 @@ class Why(Scenario):
         self.has_factors([74, 100, 74, 100], "-n", 8, WORK, "pipeline")
 
     def test_transfer(self):
-        self.has_factors([71, 100, 100, 71], "-n", 4, *NETWORK, WORK, "halo")
+        # 50 ms of work; 20 for the exchanges, and 6 for the sum and the end.
+        self.has_factors([66, 100, 100, 66], "-n", 4, *NETWORK, WORK, "halo")
 
     def test_probes_tests_and_nonblocking_collectives_name_their_rank(self):
         for mode in "probe", "test", "ibarrier":
