@@ -10,7 +10,7 @@ ANY = -1
 # `owner` is the rank, and `slot` its index of requests; None for a blocking call.
 Message = namedtuple("Message", "source dest tag number slot may_buffer is_awaited")
 Receive = namedtuple("Receive", "owner source tag slot")
-# A request is PENDING, then COMPLETE, then GONE. `blocked` is set inside a blocking send or receive.
+# A request is PENDING, then COMPLETE, then GONE. `blocked` is set in a blocking send or receive.
 Rank = namedtuple("Rank", "place blocked requests values seen")
 State = namedtuple("State", "ranks messages receives tickets")
 PENDING, COMPLETE, GONE = range(3)

@@ -11,7 +11,8 @@ PLANTED = program("planted")
 # Each mode, and what its explanation must say.
 RACES = {
     "late_sender": r"rank 2  MPI_Recv\(source=MPI_ANY_SOURCE\)  \S+  takes rank 1's message "
-    rf"\({site('explore/planted.c', 'the late send */')}\), not rank 0's \(planted.c:\d+\)\nto replay",
+    rf"\({site('explore/planted.c', 'the late send */')}\), not rank 0's \(planted.c:\d+\)"
+    r"\nto replay",
     "probe": "MPI_Probe.* finds rank 2's message .*, not rank 1's",
     "any": "MPI_Waitany.* completes request 1, of MPI_Irecv .*, not request 0",
     "some": "MPI_Waitsome.* (leaves out|completes) request 1",
@@ -21,7 +22,8 @@ RACES = {
     "locks": "MPI_Win_lock.* comes ",
     "atomics": "MPI_Fetch_and_op.* comes after rank",
     "shared_pointer": "MPI_File_write_shared.* comes after rank",
-    "late_receive": r"when:\n  rank 1  MPI_Irecv.* moves its data only when it is completed\nto replay",
+    "late_receive": r"when:\n  rank 1  MPI_Irecv.* moves its data only when it is completed"
+    r"\nto replay",
     "late_put": "MPI_Put.* moves its data only when",
     "late_get": "MPI_Get.* moves its data only when",
 }

@@ -1,4 +1,4 @@
-"""In all three interfaces, the call of every procedure has its own line in the debugging information."""
+"""In all three interfaces, every procedure's call has its own line in the debugging information."""
 
 import re
 import sys
