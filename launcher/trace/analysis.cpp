@@ -10,14 +10,13 @@ namespace {
 
 using Span = History::Span;
 using Time = std::int64_t;
-constexpr int none = History::none;
 
 /// For each span, the one before it on its thread.
 std::vector<int> link_spans(const History& history) {
   std::vector<int> previous;
   std::map<std::pair<int, int>, int> latest;
   for (const Span& span : history.spans) {
-    int& last = latest.try_emplace({span.process, span.thread}, none).first->second;
+    int& last = latest.try_emplace({span.process, span.thread}, History::none).first->second;
     previous.push_back(std::exchange(last, static_cast<int>(previous.size())));
   }
   return previous;
@@ -58,7 +57,7 @@ class IdealRun {
 
   Time start_of(int span) {
     const int before = previous_[span];
-    return before == none
+    return before == History::none
                ? 0
                : end_of(before) + history_.spans[span].start - history_.spans[before].end;
   }
@@ -113,7 +112,7 @@ void add_ranks(const History& history, Analysis& analysis) {
     rank.life = last - first;
     rank.in_mpi += span.thread == 0 ? span.end - span.start : 0;
     rank.waited += span.thread == 0 ? span.waited : 0;
-    if (span.waited_for != none) {
+    if (span.waited_for != History::none) {
       analysis.ranks[history.spans[span.waited_for].process].kept_others += span.waited;
     }
     all_waiting += span.waited;
@@ -158,10 +157,10 @@ void add_path(const History& history, const std::vector<int>& previous, Analysis
       analysis.path.push_back({at, is_computing, start, std::exchange(now, start)});
     }
   };
-  for (std::size_t steps = 0; previous[at] != none && steps < spans.size(); ++steps) {
+  for (std::size_t steps = 0; previous[at] != History::none && steps < spans.size(); ++steps) {
     go_back(true, spans[previous[at]].end);
     at = previous[at];
-    const int cause = spans[at].waited_for != none ? spans[at].waited_for : at;
+    const int cause = spans[at].waited_for != History::none ? spans[at].waited_for : at;
     go_back(false, spans[cause].start);
     at = cause;
   }
