@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/error.hpp"
+#include "base/per_thread.hpp"
 #include "segment/record.hpp"
 
 namespace minimpi {
@@ -145,12 +146,10 @@ void remove_bare(int code) {
   added().erase(code);
 }
 
-struct Latest {
+struct LatestError {
   int code;
-  std::array<char, MPI_MAX_ERROR_STRING> detail;
+  std::string detail;
 };
-
-thread_local Latest latest_error;
 
 }  // namespace
 
@@ -167,9 +166,7 @@ std::string error_meaning(int code) {
 }
 
 void remember_error(int code, const std::string& detail) {
-  latest_error.code = code;
-  latest_error.detail[detail.copy(latest_error.detail.data(), latest_error.detail.size() - 1)] =
-      '\0';
+  per_thread<LatestError>() = {code, detail.substr(0, MPI_MAX_ERROR_STRING - 1)};
 }
 
 int& last_used_error_class() {
@@ -185,9 +182,9 @@ std::string error_string(int code) {
   if (find_predefined(code) == nullptr) {
     return added_code(code).words.value_or("");
   }
+  const auto& latest_error = per_thread<LatestError>();
   const bool has_detail = code == latest_error.code && code != MPI_SUCCESS;
-  return text(error_name(code), ": ",
-              has_detail ? latest_error.detail.data() : error_meaning(code));
+  return text(error_name(code), ": ", has_detail ? latest_error.detail : error_meaning(code));
 }
 
 int add_error_class() {

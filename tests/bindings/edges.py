@@ -17,6 +17,13 @@ class Edges(Scenario):
     def test_an_abort_ends_all_ranks_with_its_code(self):
         self.fails(mpiexec("-n", 3, program("environment"), 9, env=COUNTED), 9, "MPI_Abort")
 
+    @needs("readelf")
+    @unsanitized
+    def test_thread_locals_fit_the_reserve_that_glibc_keeps_for_dlopen(self):
+        headers = self.succeeds(run("readelf", "-lW", BUILD / "runtime/libmpi_abi.so"))
+        (size,) = (line.split()[5] for line in headers.splitlines() if " TLS " in line)
+        self.assertLessEqual(int(size, 16), 512)
+
     @needs("nm")
     @unsanitized
     def test_each_function_has_a_twin_and_nothing_else_is_exported(self):

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "base/per_thread.hpp"
 #include "finding/callers.hpp"
 #include "tools/checker/storage.hpp"
 #include "tools/checker/touches.hpp"
@@ -17,7 +18,7 @@ thread_local std::array<DeclaredBuffer, 4> declared{};
 thread_local std::size_t declared_count = 0;
 thread_local Error* refusal = nullptr;
 /// The latest arguments of MPI_Get_address, which a struct datatype is likely to name.
-thread_local std::array<DeclaredBuffer, 32> members{};
+struct Members : std::array<DeclaredBuffer, 32> {};
 thread_local std::size_t member_count = 0;
 
 constexpr int size_mask = 0xff;
@@ -168,6 +169,7 @@ void check_members(Call& call, const Buffer& piece) {
   if (type->recipe().combiner != MPI_COMBINER_STRUCT || piece.bytes() == 0) {
     return;
   }
+  auto& members = per_thread<Members>();
   for (const Block& block : type->map().blocks | std::views::take(members.size())) {
     const Datatype* basic = block.type->as_predefined();
     for (DeclaredBuffer& member : members) {
@@ -209,6 +211,7 @@ void check_address(Call& call, std::span<const DeclaredBuffer> known) {
       if (parameter->is_value()) {
         check_size(call, static_cast<Position>(position - 1), *buffer, value);
       } else {
+        auto& members = per_thread<Members>();
         members[member_count++ % members.size()] = *buffer;
       }
     }
