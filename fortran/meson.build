@@ -45,6 +45,7 @@ fortran_modules = custom_target(
 )
 
 subdir('checked')
+subdir('testing')
 
 # See library/commons.hpp.
 libminimpi_commons = shared_module(
@@ -83,6 +84,7 @@ libmpifort_abi = shared_library(
   'library/own_commons.cpp',
   'library/sections.cpp',
   'library/strings.cpp',
+  testing_sources,
   cpp_args: [
     lightly_optimised,
     '-fno-omit-frame-pointer',
@@ -100,9 +102,9 @@ libmpifort_abi = shared_library(
 )
 
 mpifort_dep = declare_dependency(
-  sources: [fortran_generated[0], fortran_modules[1], fortran_modules[2], fortran_modules[3]],
+  sources: [fortran_generated[0], fortran_modules[1], fortran_modules[2], fortran_modules[3], test_module[1]],
   link_with: [libmpifort_abi, libmpi_abi],
-  include_directories: '.',
+  include_directories: ['.', 'testing'],
 )
 
 configure_file(

@@ -18,4 +18,4 @@ gtest_discover_tests(with_gtest)
 
 add_executable(in_fortran in_fortran.f90)
 target_link_libraries(in_fortran MPI::MPI_Fortran)
-add_test(NAME in_fortran COMMAND ${MPIEXEC_EXECUTABLE} -n 3 $<TARGET_FILE:in_fortran>)
+add_test(NAME in_fortran COMMAND in_fortran)

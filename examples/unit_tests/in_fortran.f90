@@ -1,14 +1,17 @@
-! A Fortran test is a program that mpiexec runs. One rank's `error stop` fails it, and so does a
-! deadlock.
-program in_fortran
+module cases
   use mpi_f08
+  use minimpi_test
   implicit none
-  integer :: rank, ranks, total
+contains
+  subroutine sums_the_ranks()
+    real :: total
+    call MPI_Allreduce(0.1 * test_rank, total, 1, MPI_REAL, MPI_SUM, MPI_COMM_WORLD)
+    call check_equal(total, 0.05 * test_nb_procs * (test_nb_procs - 1), tolerance=1e-6)
+  end subroutine
+end module
 
-  call MPI_Init()
-  call MPI_Comm_rank(MPI_COMM_WORLD, rank)
-  call MPI_Comm_size(MPI_COMM_WORLD, ranks)
-  call MPI_Allreduce(rank, total, 1, MPI_INTEGER, MPI_SUM, MPI_COMM_WORLD)
-  if (total /= ranks * (ranks - 1) / 2) error stop 'the sum of the ranks is wrong'
-  call MPI_Finalize()
+program in_fortran
+  use cases
+  call run_case('sums the ranks', sums_the_ranks, ranks=[1, 3, 5])
+  call finish_tests()
 end program

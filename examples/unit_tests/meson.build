@@ -11,5 +11,4 @@ gtest = dependency('gtest', main: true)
 test('with_gtest', executable('with_gtest', 'with_gtest.cpp', dependencies: [mpi, gtest]))
 
 mpi_fortran = dependency('mpi', language: 'fortran')
-in_fortran = executable('in_fortran', 'in_fortran.f90', dependencies: mpi_fortran)
-test('in_fortran', find_program('mpiexec'), args: ['-n', '3', in_fortran])
+test('in_fortran', executable('in_fortran', 'in_fortran.f90', dependencies: mpi_fortran))

@@ -86,8 +86,9 @@ class Launch : public testing::Test {
   void TestBody() override {
     const testing::TestInfo& test = *testing::UnitTest::GetInstance()->current_test_info();
     const std::string name = std::string(test.test_suite_name()) + "." + test.name();
-    const test_job::Words arguments{"--gtest_filter=" + name, "--gtest_also_run_disabled_tests",
-                                    "--gtest_brief=0", "--gtest_repeat=1"};
+    const test_job::Words arguments =
+        test_job::own_arguments_and({"--gtest_filter=" + name, "--gtest_also_run_disabled_tests",
+                                     "--gtest_brief=0", "--gtest_repeat=1"});
     for (const test_job::Result& result : test_job::run_case(name, settings_, arguments)) {
       for (const test_job::Event& event : result.events) {
         const test_job::Words& fields = event.fields;

@@ -22,6 +22,10 @@ __attribute__((weak, visibility("default"))) void minimpi_count_own_calls(int ch
 __attribute__((weak, visibility("default"))) void minimpi_substitute(int made, long long count,
                                                                      int given);
 
+/* Writes "FILE:LINE" for an address to which a call returns, or as much as is known of it. */
+__attribute__((weak, visibility("default"))) void minimpi_describe_site(void* return_address,
+                                                                        char* text, int room);
+
 /* In a call stack, the launcher takes a file with this section for a part of MPI. */
 #define MINIMPI_MARK_SECTION ".minimpi.part_of_mpi"
 #define MINIMPI_MARK_FILE \

@@ -1,4 +1,4 @@
-install_headers('buffers.h', 'check.h', 'doctest.hpp', 'gtest.hpp', 'layer.h', 'legacy.h', 'test_job.hpp', subdir: 'minimpi')
+install_headers('buffers.h', 'catch2.hpp', 'check.h', 'doctest.hpp', 'gtest.hpp', 'layer.h', 'legacy.h', 'test_job.hpp', subdir: 'minimpi')
 
 prototypes = custom_target(
   output: 'functions.h',

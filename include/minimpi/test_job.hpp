@@ -1,4 +1,4 @@
-// What doctest.hpp and gtest.hpp share. For each MPI case, the test program has mpiexec start
+// What all test frameworks share. For each MPI case, the test program has mpiexec start
 // copies of itself as the ranks. They run only that case, and append what happens to a file that
 // the first program then reads. C++14 is enough for these headers.
 #pragma once
@@ -13,6 +13,7 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -26,9 +27,9 @@
 
 namespace minimpi {
 
-/// What may follow a case's name: a number of ranks, or one of the three below.
+/// What may follow a case's name: a number of ranks, or one of those below.
 struct TestSetting {
-  enum class Kind { ranks, error, deadlock, threads };
+  enum class Kind { ranks, error, deadlock, threads, check, seeds, search, time };
 
   constexpr TestSetting(int number, Kind what = Kind::ranks) : value(number), kind(what) {}
 
@@ -46,6 +47,22 @@ constexpr TestSetting expect_deadlock{1, TestSetting::Kind::deadlock};
 
 /// The ranks start with MPI_THREAD_MULTIPLE.
 constexpr TestSetting thread_multiple{MPI_THREAD_MULTIPLE, TestSetting::Kind::threads};
+
+/// The case runs as under `mpiexec --check`.
+constexpr TestSetting checked{1, TestSetting::Kind::check};
+
+/// The case must pass with that many seeds, as under `mpiexec --explore N`.
+constexpr TestSetting explored(int seeds) {
+  return {seeds, TestSetting::Kind::seeds};
+}
+
+/// The case must pass with every outcome, as under `mpiexec --explore all`.
+constexpr TestSetting explored_fully{1, TestSetting::Kind::search};
+
+/// A run of the case fails if it takes longer.
+constexpr TestSetting time_limit(int seconds) {
+  return {seconds, TestSetting::Kind::time};
+}
 
 namespace test_job {
 
@@ -76,8 +93,11 @@ inline Words split_at_nulls(const std::string& whole) {
   return pieces;
 }
 
-inline Words own_command() {
-  return split_at_nulls(read_file("/proc/self/cmdline"));
+inline Words own_arguments_and(const Words& more) {
+  Words words = split_at_nulls(read_file("/proc/self/cmdline"));
+  words.erase(words.begin());
+  words.insert(words.end(), more.begin(), more.end());
+  return words;
 }
 
 // ---- In the ranks ----
@@ -128,6 +148,12 @@ inline void post_failure() {
   }
 }
 
+/// For summarise. `place` is "FILE:LINE", or empty.
+inline void post_failed_check(const std::string& place, const std::string& words) {
+  post({"failure", place, words});
+  post_failure();
+}
+
 inline bool is_mpi_running() {
   int has_begun = 0;
   int has_ended = 0;
@@ -146,11 +172,44 @@ inline void start_mpi(const Settings& settings) {
   }
 }
 
-[[noreturn]] inline void finish_process() {
+/// Frameworks catch these around each run of a case. In a rank they are the launcher's business,
+/// which can name the line of a crash.
+class SignalActions {
+ public:
+  static void save() {
+    for (auto& entry : saved()) {
+      sigaction(entry.first, nullptr, &entry.second);
+    }
+  }
+
+  static void restore() {
+    for (const auto& entry : saved()) {
+      sigaction(entry.first, &entry.second, nullptr);
+    }
+  }
+
+ private:
+  static std::map<int, struct sigaction>& saved() {
+    static std::map<int, struct sigaction> actions{{SIGINT, {}},  {SIGILL, {}},  {SIGFPE, {}},
+                                                   {SIGSEGV, {}}, {SIGTERM, {}}, {SIGABRT, {}}};
+    return actions;
+  }
+};
+
+inline void run_body(void (*body)(int, int, MPI_Comm), const Settings& settings) {
+  int size = 0;
+  SignalActions::restore();
+  start_mpi(settings);
+  SignalActions::save();
+  MPI_Comm_size(MPI_COMM_WORLD, &size);
+  body(role().rank, size, MPI_COMM_WORLD);
+}
+
+[[noreturn]] inline void finish_process(int exit_code = EXIT_SUCCESS) {
   if (is_mpi_running()) {
     MPI_Finalize();
   }
-  std::exit(EXIT_SUCCESS);
+  std::exit(exit_code);
 }
 
 [[noreturn]] inline void finish_case() {
@@ -348,10 +407,26 @@ inline void judge(Result& result, const Settings& settings, int exit_code,
   }
 }
 
-/// Runs a case once for each number of ranks in its settings. The ranks get our own arguments and
-/// then `arguments`. A time limit of 0 is none.
+inline Words flags_for(const Settings& settings) {
+  using Kind = TestSetting::Kind;
+  Words flags;
+  for (const TestSetting& setting : settings) {
+    if (setting.kind == Kind::check) {
+      flags.emplace_back("--check");
+    } else if (setting.kind == Kind::seeds || setting.kind == Kind::search) {
+      flags.push_back("--explore=" +
+                      (setting.kind == Kind::search ? "all" : std::to_string(setting.value)));
+    } else if (setting.kind == Kind::time) {
+      flags.push_back("--timeout=" + std::to_string(setting.value));
+    }
+  }
+  return flags;
+}
+
+/// Runs a case once for each number of ranks in its settings. Traces are named after the last line
+/// of `name`. A time limit of 0 is none.
 inline std::vector<Result> run_case(const std::string& name, const Settings& settings,
-                                    const Words& arguments = {}, double seconds = 0) {
+                                    const Words& arguments, double seconds = 0) {
   static const std::string launcher = launcher_path();
   std::array<char, 4096> program{};
   const bool is_ready = readlink("/proc/self/exe", program.data(), program.size() - 1) > 0;
@@ -371,9 +446,9 @@ inline std::vector<Result> run_case(const std::string& name, const Settings& set
     if (seconds > 0) {
       command.push_back("--timeout=" + std::to_string(seconds));
     }
-    const Words own = own_command();
+    const Words flags = flags_for(settings);
+    command.insert(command.end(), flags.begin(), flags.end());
     command.emplace_back(program.data());
-    command.insert(command.end(), own.begin() + 1, own.end());
     command.insert(command.end(), arguments.begin(), arguments.end());
 
     const int exit_code = is_ready ? run_command(command) : -1;
@@ -390,6 +465,41 @@ inline std::vector<Result> run_case(const std::string& name, const Settings& set
     results.push_back({0, {}, "the case gives no number of ranks", ""});
   }
   return results;
+}
+
+/// For a framework that only needs to be told things in words.
+struct Summary {
+  /// Each is whole lines, as a JUnit reporter may keep only a case's first failure.
+  std::string failures;
+  std::string notes;
+  std::string skips;
+  long passes = 0;
+};
+
+/// Each event is "failure", "note", "skip" or "passes", then a place, and then words or a count.
+inline Summary summarise(const std::vector<Result>& results) {
+  Summary summary;
+  for (const Result& result : results) {
+    for (const Event& event : result.events) {
+      const Words& fields = event.fields;
+      if (fields[0] == "passes") {
+        summary.passes += event.times * std::stol(fields[2]);
+        continue;
+      }
+      std::string& lines = fields[0] == "failure" ? summary.failures
+                           : fields[0] == "skip"  ? summary.skips
+                                                  : summary.notes;
+      lines += fields[1] + (fields[1].empty() ? "" : ": ") + result.origin_of(event) + ": " +
+               fields[2] + "\n";
+    }
+    if (!result.problem.empty()) {
+      summary.failures += result.problem + "\n";
+    } else if (!result.warnings.empty()) {
+      // After a failed check, these say which order of events led to it.
+      (summary.failures.empty() ? summary.notes : summary.failures) += result.warnings + "\n";
+    }
+  }
+  return summary;
 }
 
 }  // namespace test_job

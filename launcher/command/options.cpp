@@ -3,6 +3,9 @@
 #include <boost/algorithm/string/predicate.hpp>
 #include <climits>
 #include <cstdio>
+#include <filesystem>
+#include <iterator>
+#include <sstream>
 
 #include "base/encoding.hpp"
 #include "command/job_file.hpp"
@@ -142,6 +145,20 @@ bool read_program(JobPlan& plan, const Words& words) {
   return true;
 }
 
+/// For a launcher that another program starts, such as pytest. They are for this job alone.
+Words with_flags_of_variable(const Words& arguments) {
+  constexpr const char* variable = "MINIMPI_FLAGS";
+  const char* flags = std::getenv(variable);
+  std::istringstream stream(flags != nullptr ? flags : "");
+  Words words{std::istream_iterator<std::string>(stream), {}};
+  unsetenv(variable);
+  if (const Words rest = parse_program(words).command; !rest.empty()) {
+    throw Refusal(exit_bad_usage, variable, " has '", rest[0], "', which is no flag");
+  }
+  words.insert(words.end(), arguments.begin(), arguments.end());
+  return words;
+}
+
 void check_scheduling(const JobPlan& plan) {
   const auto refuse_if = [](bool is_wrong, const auto&... words) {
     if (is_wrong) {
@@ -186,7 +203,7 @@ std::optional<JobPlan> read_command_line(const Words& arguments) {
   if (const char* limit = std::getenv("MPIEXEC_TIMEOUT"); limit != nullptr && *limit != '\0') {
     plan.timeout = time_limit(limit, "MPIEXEC_TIMEOUT");
   }
-  for (const Words& words : split_at_colons(arguments)) {
+  for (const Words& words : split_at_colons(with_flags_of_variable(arguments))) {
     if (!plan.programs.empty()) {
       plan.replay_words.emplace_back(":");
     }
@@ -201,9 +218,15 @@ std::optional<JobPlan> read_command_line(const Words& arguments) {
     throw Refusal(exit_bad_usage, "--interpreter and --tty are for gdb; add --gdb all");
   }
   check_scheduling(plan);
-  if (!plan.test_reports && (!plan.ignored.empty() || plan.is_scheduled() || plan.explores())) {
+  if (!plan.test_reports &&
+      (!plan.ignored.empty() || plan.is_scheduled() || plan.explores() || plan.records_calls())) {
+    // A case may run in another folder.
+    const std::string trace =
+        plan.trace_path.empty() ? "" : std::filesystem::absolute(plan.trace_path);
     plan.environment.emplace_back(
-        heritage_variable, encode(JobPlan::Heritage{plan.ignored, plan.given, plan.search_limit}));
+        heritage_variable,
+        encode(JobPlan::Heritage{plan.ignored, plan.given, plan.search_limit, trace,
+                                 plan.prints_profile, plan.trace_mebibytes}));
   }
   if (plan.ranks() > max_processes) {
     throw Refusal(exit_bad_usage, "the job has ", plan.ranks(), " ranks; the limit is ",

@@ -4,6 +4,7 @@
 
 #include <boost/algorithm/string/classification.hpp>
 #include <boost/algorithm/string/split.hpp>
+#include <filesystem>
 
 #include "base/encoding.hpp"
 #include "explore/explanation.hpp"
@@ -23,15 +24,44 @@ int run_many(Front& front, const JobPlan& plan) {
   }
 }
 
+/// pytest sets it to "FILE::NAME (call)" while a test runs.
+constexpr const char* pytest_variable = "PYTEST_CURRENT_TEST";
+
+/// "run.html" becomes "run-2-sums-n3.html", for the second job, if that is "sums" on 3 ranks.
+std::string trace_of_case(const JobPlan& plan, const std::filesystem::path& whole, int number) {
+  constexpr std::size_t longest_name = 80;
+  std::string name = plan.test_reports ? "" : std::getenv(pytest_variable);
+  name = name.substr(0, name.rfind(" ("));
+  name.erase(0,
+             name.find(':') != std::string::npos ? name.find_first_not_of(':', name.find(':')) : 0);
+  for (const auto& [variable, value] : plan.environment) {
+    if (variable == "MINIMPI_TEST_CASE") {  // See minimpi/test_job.hpp.
+      name = value.substr(value.find(' ') + 1);
+      name.erase(0, name.rfind('\n') + 1);
+    }
+  }
+  std::ranges::replace_if(
+      name, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '_');
+  return whole.parent_path() / text(whole.stem().string(), "-", number, "-",
+                                    name.substr(0, longest_name), "-n", plan.ranks(),
+                                    whole.extension().string());
+}
+
 /// The job of a unit test's case follows the flags of the job that runs the test program, unless it
 /// asks to be explored itself.
-void inherit(JobPlan& plan, const JobSettings& outer) {
+void inherit(JobPlan& plan, const JobSettings& outer, int number) {
   const char* encoded = std::getenv(heritage_variable);
   const auto heritage =
       decode<JobPlan::Heritage>(encoded != nullptr ? encoded : "").value_or(JobPlan::Heritage{});
   plan.check = std::max(plan.check, outer.check);
   plan.checks_nan |= outer.checks_nan;
-  plan.ignored = heritage.ignored;
+  std::ranges::copy(heritage.ignored, std::back_inserter(plan.ignored));
+  plan.prints_profile |= heritage.prints_profile;
+  if (!heritage.trace_path.empty() && plan.trace_path.empty()) {
+    plan.trace_path = trace_of_case(plan, heritage.trace_path, number);
+  }
+  plan.trace_mebibytes =
+      heritage.trace_mebibytes > 0 ? heritage.trace_mebibytes : plan.trace_mebibytes;
   plan.search_limit = heritage.search_limit;
   plan.poll_limit = outer.scheduling == Scheduling::simulated ? plan.poll_limit : outer.poll_limit;
   plan.nodes = outer.nodes;
@@ -46,7 +76,7 @@ void inherit(JobPlan& plan, const JobSettings& outer) {
   } else if (outer.scheduling == Scheduling::scripted) {
     plan.explores_all = true;
   }
-  if (plan.explores_all && !plan.test_events) {
+  if (plan.explores_all && plan.test_reports && !plan.test_events) {
     throw Refusal(exit_bad_usage,
                   "--explore all needs a test program that was built with this release");
   }
@@ -59,8 +89,7 @@ int run_test_case(Front& front, JobPlan plan, const char* outer_job) {
   const Segment outer(
       checked(open(path.c_str(), O_RDWR | O_CLOEXEC), "cannot reach the outer job"));
   Header& header = outer.header();
-  ++header.test_cases;
-  inherit(plan, header.settings);
+  inherit(plan, header.settings, static_cast<int>(++header.test_cases));
   if (plan.explores()) {
     return run_many(front, plan);
   }
@@ -81,7 +110,8 @@ int run_test_case(Front& front, JobPlan plan, const char* outer_job) {
 
 int run_job(JobPlan plan) {
   Front front;
-  if (const char* outer = std::getenv(job_variable); outer != nullptr && plan.test_reports) {
+  const bool is_case = plan.test_reports || std::getenv(pytest_variable) != nullptr;
+  if (const char* outer = std::getenv(job_variable); outer != nullptr && is_case) {
     return run_test_case(front, std::move(plan), outer);
   }
   return plan.explores() || !plan.scaling.empty() ? run_many(front, plan)

@@ -117,9 +117,13 @@ struct JobPlan {
     std::vector<IgnoreRule> ignored;
     std::vector<Decision> wishes;
     SearchLimit search_limit;
+    std::string trace_path;
+    bool prints_profile = false;
+    int trace_mebibytes = 0;
 
     static auto fields(auto& self) {
-      return std::tie(self.ignored, self.wishes, self.search_limit);
+      return std::tie(self.ignored, self.wishes, self.search_limit, self.trace_path,
+                      self.prints_profile, self.trace_mebibytes);
     }
   };
 

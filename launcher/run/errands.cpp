@@ -71,6 +71,10 @@ void Errands::serve(Process& process) {
     case Errand::Kind::settle:
       streams_.catch_up(process.index);
       break;
+    case Errand::Kind::describe_site:
+      errand.words.assign(
+          describe_briefly(places_.callers_of({process.index, read_record<Site>(errand)})));
+      break;
     case Errand::Kind::note_code:
       places_.note_files({process.index, read_record<Site>(errand)});
       break;

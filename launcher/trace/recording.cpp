@@ -5,6 +5,7 @@
 #include <boost/algorithm/string/join.hpp>
 #include <boost/algorithm/string/predicate.hpp>
 #include <cstring>
+#include <filesystem>
 #include <fstream>
 
 #include "trace/formats.hpp"
@@ -98,6 +99,16 @@ void show_recording(const JobPlan& plan, const Segment& segment, const Processes
   add_aftermath(history, aftermath, processes, trace.full_at != 0);
   const Analysis analysis = analyse(history);
 
+  if (header.test_cases > 0) {  // Their launchers have recorded them.
+    const std::filesystem::path path = plan.trace_path;
+    if (!path.empty()) {
+      say(text("the traces of the cases are in ", (path.parent_path() / path.stem()).string(), "-*",
+               path.extension().string()));
+    }
+    if (history.spans.empty()) {
+      return;
+    }
+  }
   if (history.spans.empty()) {
     say("warning: no MPI call was recorded");
   } else if (plan.prints_profile) {

@@ -3,9 +3,12 @@
 #include <minimpi/layer.h>
 
 #include "base/call.hpp"
+#include "base/encoding.hpp"
 #include "base/threads.hpp"
 #include "datatype/datatype.hpp"
 #include "message/buffered.hpp"
+#include "segment/errand.hpp"
+#include "segment/job.hpp"
 
 MINIMPI_MARK_FILE;
 
@@ -19,6 +22,19 @@ extern "C" [[gnu::visibility("default")]] void minimpi_set_bsend_overhead(int by
 
 void minimpi_count_own_calls(int change) {
   minimpi::Call::own_call_depth += change;
+}
+
+void minimpi_describe_site(void* return_address, char* text, int room) {
+  using namespace minimpi;
+  std::string_view described;
+  LibraryLock::take();
+  if (job.has_launcher()) {
+    run_errand(Errand::Kind::describe_site, 0,
+               encode(Site{reinterpret_cast<std::uintptr_t>(return_address)}));
+    described = job.record->errand.words.view();
+  }
+  text[described.copy(text, room - 1)] = '\0';
+  LibraryLock::give_back();
 }
 
 void minimpi_substitute(int made, long long count, int given) {

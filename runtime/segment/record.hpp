@@ -137,6 +137,8 @@ struct Errand {
     settle,
     /// The text is an encoded Site. Remember its files, for use after the process has ended.
     note_code,
+    /// The text is an encoded Site. The answer is its place, in words.
+    describe_site,
     /// A send that was buffered in the trial `number` has been received; see run/stalls.hpp.
     buffering_helped,
     /// The text is an encoded Finding about the given step `number`; see segment/journal.hpp.

@@ -108,7 +108,7 @@ MPI_TEST_CASE("leak", 1) {
   }
 }
 
-MPI_TEST_CASE("race", 3) {
+static void race(int test_rank, MPI_Comm test_comm) {
   if (test_rank == 0) {
     const int first = receive_from(MPI_ANY_SOURCE);
     CHECK(first < receive_from(MPI_ANY_SOURCE));
@@ -117,11 +117,31 @@ MPI_TEST_CASE("race", 3) {
   }
 }
 
-MPI_TEST_CASE("mismatch", 2) {
+static void mismatch(int test_rank, MPI_Comm test_comm) {
   if (test_rank == 0) {
     receive_from(1);
   } else {
     const float number = 0;
     MPI_Send(&number, 1, MPI_FLOAT, 0, 0, test_comm);
   }
+}
+
+MPI_TEST_CASE("race", 3) {
+  race(test_rank, test_comm);
+}
+
+MPI_TEST_CASE("mismatch", 2) {
+  mismatch(test_rank, test_comm);
+}
+
+MPI_TEST_CASE("asks to be explored", 3, minimpi::explored_fully) {
+  race(test_rank, test_comm);
+}
+
+MPI_TEST_CASE("asks to be checked", 2, minimpi::checked) {
+  mismatch(test_rank, test_comm);
+}
+
+MPI_TEST_CASE("traced", 1, 2) {
+  MPI_Allreduce(MPI_IN_PLACE, &test_rank, 1, MPI_INT, MPI_SUM, test_comm);
 }

@@ -1,37 +1,12 @@
-"""What users of minimpi/doctest.hpp and minimpi/gtest.hpp see."""
+"""What users of doctest, GoogleTest and pytest see."""
 
-import shlex
 import unittest
-from xml.etree import ElementTree
 
-from scenario import IS_SANITIZED, Scenario, mpiexec, program, run, site
+from framework import Framework
+from scenario import IS_SANITIZED, MPIEXEC, mpiexec, program, run, site
 
 DOCTEST = program("doctest_cases")
 GTEST = program("gtest_cases")
-
-
-class Framework(Scenario):
-    def failures_in(self, report):
-        """{case: all that it says}, from a JUnit file."""
-        found = {}
-        for case in ElementTree.parse(report).iter("testcase"):
-            said = "".join(case.itertext()) if case.find("failure") is not None else ""
-            found[case.get("name")] = found.get(case.get("name"), "") + said
-        return {name: said for name, said in found.items() if said}
-
-    def assert_failures(self, report, wanted):
-        found = self.failures_in(report)
-        self.assertEqual(sorted(found), sorted(wanted))
-        for name, phrases in wanted.items():
-            for phrase in phrases:
-                self.assertIn(phrase, found[name])
-
-    def explores(self, *command):
-        found = mpiexec("--explore", 50, *command)
-        self.fails(found, 1, "--seed")
-        for _ in range(3):
-            replayed = run(*shlex.split(found.stderr.splitlines()[-1]))
-            self.assertEqual(replayed.returncode, 1)
 
 
 class Doctest(Framework):
@@ -95,6 +70,15 @@ class Doctest(Framework):
     def test_explore(self):
         self.explores(DOCTEST, "-tc=race")
 
+    def test_a_case_asks_for_tools(self):
+        result = run(DOCTEST, "-tc=asks*")
+        self.assertRegex(result.stdout, r"test cases: +2 \| +0 passed")
+        self.assertIn("MPI_FLOAT", result.stdout)
+        self.assertIn("it fails when", result.stdout)
+
+    def test_trace_and_profile(self):
+        self.assertEqual(self.records(DOCTEST, "-tc=traced"), {"1-traced-n1": 1, "2-traced-n2": 2})
+
 
 @unittest.skipUnless(GTEST.exists(), "needs GoogleTest")
 class GoogleTest(Framework):
@@ -120,3 +104,21 @@ class GoogleTest(Framework):
 
     def test_explore(self):
         self.explores(GTEST, "--gtest_filter=Race*")
+
+
+class Pytest(Framework):
+    """The plug-in for MPI starts a launcher of its own for each test, as this script does."""
+
+    def plugin(self, *command):
+        script = 'PYTEST_CURRENT_TEST="a.py::test_b[x] (call)" "$0" -n 1 "$@" : -n 1 "$@"'
+        return ["sh", "-c", script, MPIEXEC, *command]
+
+    def test_the_tools_reach_its_jobs(self):
+        self.assertEqual(self.records(*self.plugin(program("summing"))), {"1-test_b_x_-n2": 2})
+        self.succeeds(mpiexec(*self.plugin(program("summing"), "wrongly")))
+        self.fails(mpiexec("--check", *self.plugin(program("summing"), "wrongly")), 1, "MPI_MAX")
+
+    def test_flags_from_the_environment(self):
+        command = self.plugin(program("summing"), "wrongly")
+        self.fails(run(*command, env={"MINIMPI_FLAGS": " --check  --seed 3 "}), 1, "MPI_MAX")
+        self.fails(run(*command, env={"MINIMPI_FLAGS": "check"}), 2, "MINIMPI_FLAGS")

@@ -5,5 +5,9 @@ gtest = dependency('gtest_main', required: false, include_type: 'system')
 if gtest.found()
   program_tests += {'gtest_cases': {'sources': files('gtest_cases.cpp'), 'dependencies': [gtest]}}
 endif
-scenario_tests += files('frameworks.py')
-toolchain_tests += files('switching.py')
+program_tests += {'summing': {'sources': files('summing.c')}}
+if has_fortran
+  program_tests += {'fortran_cases': {'sources': files('fortran_cases.f90'), 'dependencies': [mpifort_dep]}}
+endif
+scenario_tests += files('fortran.py', 'frameworks.py')
+toolchain_tests += files('outside.py', 'switching.py')

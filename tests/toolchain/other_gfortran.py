@@ -30,6 +30,7 @@ class OtherGfortran(Scenario):
         shown = self.succeeds(run(tool("mpifort"), "--showme:compile", env=self.variables))
         self.assertIn(str(module.parent), shown)
         self.assertEqual(module.stat().st_mtime_ns, made_at)
+        self.succeeds(run(self.built("unit_tests/in_fortran.f90")))
         self.greets(self.built("hello.f90", "--check"))
         self.assertTrue((module.parent / "minimpi/checked/mpi.mod").exists())
 
