@@ -135,8 +135,8 @@ class Stacks {
     }
     Unwound stack{call.frame(), root.second};
     _Unwind_Backtrace(note_frame, &stack);
-    if (stack.addresses.empty()) {
-      return {};
+    if (stack.addresses.empty()) {  // After a tail call, the caller may be Python itself.
+      return {.reaches_python = stack.reaches_python};
     }
     const Leaf leaf{add({stack.addresses}), stack.reaches_python};
     if (std::ranges::count(stack.slots, nullptr) == 0) {
@@ -215,9 +215,7 @@ void note_callers(Call& call) {
   }
   const Leaf leaf = stacks().find(call);
   ++call.times_asked_for_callers;
-  call.chain = leaf.reaches_python && leaf.chain != ChainNumber::none
-                   ? with_python_frames(leaf.chain)
-                   : leaf.chain;
+  call.chain = leaf.reaches_python ? with_python_frames(leaf.chain) : leaf.chain;
 }
 
 Chain callers_at(Site site) {

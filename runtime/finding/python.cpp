@@ -160,6 +160,10 @@ ChainNumber add_current_frames(ChainNumber inner) {
     python().hold(code);  // For good, so that no other code gets its address.
     chain.script.push_back(describe_frame(share(code), line));
   }
+  // As in Python's own tracebacks, an import statement stands for the machinery behind it.
+  std::erase_if(chain.script, [](const ScriptFrame& frame) {
+    return frame.source.starts_with("<frozen importlib");
+  });
   const ChainNumber number = number_chain(chain);
   const std::scoped_lock lock(mutex);
   return known[key] = number;
