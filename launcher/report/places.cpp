@@ -6,6 +6,7 @@
 
 #include <array>
 #include <filesystem>
+#include <iterator>
 #include <set>
 #include <sstream>
 

@@ -44,7 +44,7 @@ void Stalls::look() {
   } else if (stall->kind == FindingKind::suspected_hang && plan_.is_explored &&
              !verdict_.ignores(*stall)) {
     stall->severity = Severity::fatal;
-    verdict_.fail({exit_failed, *stall});
+    verdict_.fail({exit_failed, stall});
   } else if (stall->kind == FindingKind::suspected_hang) {
     suspect(*stall);
   } else {

@@ -221,7 +221,7 @@ class Requests {
 
   /// The statuses get error codes only if there is an error.
   template <class Indices>
-  void conclude_many(Indices indices, MPI_Status* statuses) {
+  void conclude_many(const Indices& indices, MPI_Status* statuses) {
     std::optional<ScopedError> failure;
     MPI_Status* status = statuses;
     for (const int index : indices) {

@@ -121,6 +121,11 @@ class Timekeeper final : public Observer {
     return is_running_ ? latest_ = std::max(latest_, now_ + stopwatch_.elapsed()) : now_;
   }
 
+  void resume() {
+    stopwatch_.start();
+    is_running_ = true;
+  }
+
   void advance_to(Time time) {
     if (time > now_) {
       now_ = time;
@@ -148,7 +153,6 @@ class Timekeeper final : public Observer {
     idle_until_ = now_;
   }
 
-  void on_start() override { resume(); }
   void on_stopped() override { resume(); }
 
   void on_call(const Call& call) override {
@@ -260,11 +264,6 @@ class Timekeeper final : public Observer {
  private:
   static bool is_timed(const Call& call) { return !call.is_nested() && !call.traits().is_query; }
 
-  void resume() {
-    stopwatch_.start();
-    is_running_ = true;
-  }
-
   Notes& notes_of(Request& request) {
     Request& whole = request.outermost();
     if (!whole.notes) {
@@ -330,6 +329,7 @@ class Simulation final : public Strategy {
     return choice.is_ordering ? std::max(first, now) : first;
   }
 
+  void on_joined() override { timekeeper->resume(); }
   void on_spin(const Choice& /*choice*/) override { timekeeper->fail_poll(std::nullopt); }
 };
 
