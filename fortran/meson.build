@@ -65,8 +65,15 @@ libgfortran = declare_dependency(
   link_args: run_command(fc.cmd_array(), '-print-file-name=libgfortran.so', check: true).stdout().strip(),
 )
 
+# This header belongs to the Fortran compiler. Clang would take Flang's, whose descriptors differ.
+descriptors = run_command(fc.cmd_array(), '-print-file-name=include/ISO_Fortran_binding.h', check: true)
+configure_file(
+  output: 'ISO_Fortran_binding.h',
+  command: ['echo', '#include "@0@"'.format(descriptors.stdout().strip())],
+  capture: true,
+)
+
 # This library is a layer; see minimpi/layer.h.
-# ISO_Fortran_binding.h belongs to the Fortran compiler, so another C++ compiler must be shown it.
 libmpifort_abi = shared_library(
   'mpifort_abi',
   fortran_generated[2],
@@ -90,7 +97,6 @@ libmpifort_abi = shared_library(
     '-fno-omit-frame-pointer',
     '-fno-plt',
     '-fvisibility=hidden',
-    '-idirafter' + run_command(fc.cmd_array(), '-print-file-name=include', check: true).stdout().strip(),
   ],
   dependencies: [mpi_dep, libgfortran],
   link_args: '-Wl,-z,nodelete',  # The C library keeps pointers to its callbacks.
