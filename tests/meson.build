@@ -165,6 +165,7 @@ foreach suite, scripts : {'scenarios': scenario_tests, 'toolchain': toolchain_te
       args: ['-B', files('support/scenario.py'), file],
       env: {
         'MINIMPI_BUILD': meson.project_build_root(),
+        'MINIMPI_PYTHON': python.full_path(),
         'MINIMPI_SANITIZER': get_option('b_sanitize'),
       },
       depends: [mpiexec, libmpi_abi, call_log, scenario_programs, has_fortran ? libmpifort_abi : []] + stand_ins,

@@ -8,8 +8,11 @@ Each page starts in the checkout, with the variables that the README has set. In
 - a block after `<!-- not run: REASON -->` counts as a skipped test.
 """
 
+import os
 import re
+import sys
 import unittest
+from pathlib import Path
 
 from sandbox import APT, InSandbox
 from scenario import BUILD, SOURCE, needs_fortran
@@ -75,9 +78,11 @@ class Manual(InSandbox):
     def test_every_command(self):
         self.step(*APT, "purge", *NOT_YET_INSTALLED)
         self.shell = self.folder() / "shell"
-        after_readme = ""
+        # A version manager changes PATH for us. With another Python, all would be built again.
+        python = Path(os.environ.get("MINIMPI_PYTHON", sys.executable))
+        at_start, after_readme = f"export PATH={python.parent}:$PATH", ""
         for page in pages():
-            self.shell.write_text(after_readme)
+            self.shell.write_text(after_readme or at_start)
             for reason, language, text in BLOCK.findall((SOURCE / page).read_text()):
                 with self.subTest(page=page, block=text.splitlines()[0]):
                     if reason:
