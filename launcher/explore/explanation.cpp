@@ -19,7 +19,7 @@ class Explainer {
     runs_.show_progress([&] {
       return text("a run has failed; trying it with ", counted(std::ssize(wishes), "choice"));
     });
-    latest_ = runs_.run({.scheduling = Scheduling::wished, .given = wishes}).outcome;
+    latest_ = run(wishes);
     return latest_.exit_code == failed_.exit_code &&
            latest_.has_failed_check == failed_.has_failed_check;
   }
@@ -79,9 +79,14 @@ class Explainer {
  private:
   [[nodiscard]] bool has_time() const { return Clock::now() < until_ && runs_.interruption() == 0; }
 
+  Outcome run(const Wishes& wishes) {
+    const Variation wished{.scheduling = Scheduling::wished, .given = wishes, .is_impatient = true};
+    return runs_.interruption() == 0 ? runs_.run(wished).outcome : Outcome{};
+  }
+
   std::optional<Told> tell(Wishes wishes, std::size_t index) {
     wishes[index].step.is_told = true;
-    const auto told = runs_.run({.scheduling = Scheduling::wished, .given = wishes}).outcome.told;
+    const auto told = run(wishes).told;
     return told.empty() ? std::nullopt : std::optional(told[0]);
   }
 

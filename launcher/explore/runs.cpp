@@ -38,6 +38,9 @@ std::int64_t Runs::start(Variation variation, bool is_quiet) {
   plan.given = variation.given;
   plan.is_explored = true;
   plan.is_quiet = is_quiet;
+  if (variation.is_impatient) {
+    plan.time_to_suspect = std::chrono::seconds(1);
+  }
   if (is_quiet) {
     plan.trace_path = plan.report_path = "";
     plan.prints_profile = false;

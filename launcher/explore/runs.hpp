@@ -22,6 +22,8 @@ struct Variation {
   std::optional<std::uint64_t> seed{};
   Scheduling scheduling = Scheduling::none;
   std::vector<Decision> given{};
+  /// For the many runs that only explain a failure, which may be an endless poll.
+  bool is_impatient = false;
 };
 
 /// The launcher could not start the job at all, and has said why.

@@ -49,9 +49,9 @@ class Search {
 
   /// Whether the run was cut short by us or by the user.
   bool was_cut_short(const Run& run) {
-    const SearchLimit time_limit{0, runs_.plan().search_limit.milliseconds};
     return run.outcome.exit_code == exit_code_of_signal(SIGHUP)
-               ? time_limit.is_met(1, Clock::now() - began_) || runs_.interruption() != 0
+               ? runs_.plan().search_limit.is_out_of_time(Clock::now() - began_) ||
+                     runs_.interruption() != 0
                : run.outcome.exit_code != 0 && runs_.interruption() != 0;
   }
 

@@ -27,9 +27,11 @@ struct SearchLimit {
   std::int64_t runs = 0;
   std::int64_t milliseconds = 0;
 
+  [[nodiscard]] bool is_out_of_time(Clock::duration spent) const {
+    return milliseconds > 0 && spent >= std::chrono::milliseconds(milliseconds);
+  }
   [[nodiscard]] bool is_met(std::int64_t made, Clock::duration spent) const {
-    return made > 0 && ((runs > 0 && made >= runs) ||
-                        (milliseconds > 0 && spent >= std::chrono::milliseconds(milliseconds)));
+    return made > 0 && ((runs > 0 && made >= runs) || is_out_of_time(spent));
   }
   static auto fields(auto& self) { return std::tie(self.runs, self.milliseconds); }
 };
@@ -85,6 +87,8 @@ struct JobPlan {
   bool prints_profile = false;
   int trace_mebibytes = 256;
   std::optional<Clock::duration> timeout;
+  /// Of polling in vain, before a hang is suspected.
+  std::chrono::seconds time_to_suspect{10};
   bool binds_to_cores = false;
   bool tags_output = false;
   std::string output_directory;

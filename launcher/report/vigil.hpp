@@ -8,16 +8,14 @@
 
 namespace minimpi {
 
-constexpr std::chrono::seconds time_to_suspect{10};
-
 class Vigil {
  public:
   /// Call several times a second. Also asks those that poll in vain to say what for.
   void look(const Processes& all);
   void restart() { quiet_since_ = Clock::now(); }
 
-  /// Whether for time_to_suspect nothing has moved, and each process has slept in MPI or polled.
-  [[nodiscard]] bool suspects() const { return Clock::now() - quiet_since_ >= time_to_suspect; }
+  /// For so long nothing has moved, and each process has slept in MPI or polled.
+  [[nodiscard]] Clock::duration quiet_time() const { return Clock::now() - quiet_since_; }
   [[nodiscard]] bool has_polled_lately(ProcessIndex process) const;
 
  private:

@@ -93,7 +93,7 @@ class Job:
 
     def on_stop(self, event: Any) -> None:
         # To gdb, mpiexec's SIGTRAP is like the end of a step. But it comes from a process.
-        is_sent = int(gdb.parse_and_eval("$_siginfo.si_code")) == SENT_BY_PROCESS
+        is_sent = int(gdb.parse_and_eval("$_siginfo")["si_code"]) == SENT_BY_PROCESS
         self.was_interrupted = is_sent or getattr(event, "stop_signal", "") == "SIGINT"
 
     def on_exit(self, _: Any) -> None:

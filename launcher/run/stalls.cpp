@@ -29,9 +29,9 @@ void keep_likely_culprits(Finding& stall) {
 void Stalls::look() {
   vigil_.look(processes_);
   std::optional<Finding> stall = find_deadlock(processes_, places_);
-  if (!stall && vigil_.suspects()) {
+  if (!stall && vigil_.quiet_time() >= plan_.time_to_suspect) {
     stall = survey({FindingKind::suspected_hang, Severity::note,
-                    sentence("this may be a hang: for ", time_to_suspect.count(),
+                    sentence("this may be a hang: for ", plan_.time_to_suspect.count(),
                              " s, every rank has slept or polled in vain",
                              plan_.is_explored ? "" : "; the job goes on")});
     vigil_.restart();

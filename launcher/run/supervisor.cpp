@@ -128,7 +128,8 @@ Outcome Supervisor::run() {
 }
 
 void Supervisor::watch() {
-  const auto deadline = Clock::now() + plan_.timeout.value_or(forever);
+  const auto began = Clock::now();
+  const auto deadline = began + plan_.timeout.value_or(forever);
   const auto goes_on = [&] { return worlds_.is_any_live() && !verdict_.must_end(); };
   while (goes_on()) {
     serve_while(goes_on, std::min(check_interval, deadline - Clock::now()));
@@ -141,6 +142,11 @@ void Supervisor::watch() {
           .summary = sentence("timed out after ", describe_seconds(*plan_.timeout))};
       verdict_.fail({exit_timed_out, stalls_.survey(timeout)});
       has_timed_out_ = true;
+    }
+    // A search cannot end its first run itself: each case of a unit test has the limit anew.
+    if (plan_.scheduling == Scheduling::scripted && segment_.header().test_cases == 0 &&
+        plan_.search_limit.is_out_of_time(Clock::now() - began)) {
+      sigqueue(getpid(), relay_signal(), {.sival_int = SIGHUP});
     }
   }
 }

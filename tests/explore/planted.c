@@ -160,6 +160,16 @@ static int late_receive(void) {
   return rank != 1 || (is_mended ? value : early) == 2;
 }
 
+static int late_broadcast(void) {
+  int value = rank == 0 ? 2 : -1;
+  MPI_Request request;
+  MPI_Ibcast(&value, 1, MPI_INT, 0, WORLD, &request);
+  MPI_Barrier(WORLD);
+  const int early = value;
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
+  return rank != 1 || (is_mended ? value : early) == 2;
+}
+
 static int late_access(int is_put) {
   int *counter, value = is_put ? 5 : -1;
   MPI_Win window = counter_window(&counter);
@@ -240,7 +250,7 @@ int main(int argc, char** argv) {
   } all[] = {MODE(late_sender), MODE(probe),    MODE(any),           MODE(some),   MODE(polls),
              MODE(buffering),   MODE(locks),    MODE(synchronising), MODE(atomics), MODE(shared_pointer),
              MODE(late_put),    MODE(late_get), MODE(late_receive),  MODE(halo),   MODE(senders),
-             MODE(groups),      MODE(flood),    MODE(changeable),    MODE(leaks)};
+             MODE(groups),      MODE(flood),    MODE(changeable),    MODE(leaks),  MODE(late_broadcast)};
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(WORLD, &rank);
   MPI_Comm_size(WORLD, &size);

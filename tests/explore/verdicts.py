@@ -22,6 +22,7 @@ RACES = {
     "locks": "MPI_Win_lock.* comes ",
     "atomics": "MPI_Fetch_and_op.* comes after rank",
     "shared_pointer": "MPI_File_write_shared.* comes after rank",
+    "late_broadcast": r"when:\n  rank 1  MPI_Ibcast.* moves its data only when it is completed",
     "late_receive": r"when:\n  rank 1  MPI_Irecv.* moves its data only when it is completed"
     r"\nto replay",
     "late_put": "MPI_Put.* moves its data only when",
@@ -83,6 +84,10 @@ class Verdicts(Scenario):
         )
         self.fails(self.explore(2, "--explore-limit", "soon", PLANTED), 2, "such as 30s")
         self.fails(self.explore(65, PLANTED), 2, "limit of --explore all is 64")
+
+    def test_the_limit_ends_a_first_run_that_is_endless(self):
+        result = mpiexec("--explore", "all", "--explore-limit", "0.2s", "sleep", 1000)
+        self.fails(result, 3, "incomplete")
 
     def test_progress_and_ctrl_c(self):
         terminal = Terminal(self)

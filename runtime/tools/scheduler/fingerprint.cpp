@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "message/send.hpp"
+#include "rma/calls.hpp"
 #include "rma/window.hpp"
 #include "tools/scheduler/order.hpp"
 #include "tools/scheduler/turns.hpp"
@@ -38,16 +39,10 @@ class Fingerprint final : public Observer {
 
   void on_send(Send& send) override {
     const Traits& traits = traits_of(send.origin.function);
-    if (journal() == nullptr || job.header->settings.scheduling == Scheduling::seeded ||
-        (traits.send_mode == SendMode::none &&
-         (!traits.is_collective || traits.buffer_count == 0)) ||
-        channel_of(send.peer().context) == Channel::internal) {
-      return;
+    if ((traits.send_mode != SendMode::none || (traits.is_collective && traits.buffer_count > 0)) &&
+        channel_of(send.peer().context) != Channel::internal) {
+      add_data(send.buffer());
     }
-    std::string data(send.buffer().bytes(), '\0');
-    send.buffer().pack(0, send.buffer().bytes(), reinterpret_cast<std::byte*>(data.data()));
-    // A sum, as collectives go on in any order.
-    journal()->data[home_] += std::hash<std::string>{}(data);
   }
 
   // Two seeds count as the same execution if they agree in these outcomes.
@@ -64,7 +59,10 @@ class Fingerprint final : public Observer {
     }
   }
 
-  void on_access(Window& window, const WindowAccess& /*access*/) override {
+  void on_access(Window& window, const WindowAccess& access) override {
+    if (access.taken.type != nullptr) {
+      add_data(access.taken);
+    }
     if (window.locks_held > 0) {
       stir(outcomes_, ActionLog::of({window.comm->context(), {}}).count);
     }
@@ -75,6 +73,15 @@ class Fingerprint final : public Observer {
   }
 
  private:
+  void add_data(const Buffer& sent) const {
+    if (journal() != nullptr && job.header->settings.scheduling != Scheduling::seeded) {
+      std::string data(sent.bytes(), '\0');
+      sent.pack(0, sent.bytes(), reinterpret_cast<std::byte*>(data.data()));
+      // A sum, as collectives go on in any order.
+      journal()->data[home_] += std::hash<std::string>{}(data);
+    }
+  }
+
   std::size_t home_ = own_home() % most_searched_processes;
   std::thread::id first_thread_ = std::this_thread::get_id();
   std::uint64_t outcomes_ = 0;

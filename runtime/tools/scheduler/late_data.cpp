@@ -3,8 +3,10 @@
 #include <map>
 #include <ranges>
 
+#include "collective/plan.hpp"
 #include "message/calls.hpp"
 #include "rma/calls.hpp"
+#include "tools/shared/call_buffers.hpp"
 
 namespace minimpi {
 namespace {
@@ -22,8 +24,28 @@ class LateData final : public Observer {
     }
   }
 
+  /// A collective may pass on what it has received, so its result is hidden only once it is whole.
+  void on_plan(Plan& plan) override {
+    const Call& call = Call::current();
+    if (!call.traits().is_collective || call.traits().until != Until::request_completes ||
+        !is_arbitrated()) {
+      return;
+    }
+    Request& whole = plan.outermost();
+    for (const BufferUse& use : call.traits().buffers()) {
+      const UsedBuffer used = find_buffer(call, use);
+      for (const Buffer& piece : used.pieces) {
+        if (used.is_written && arbiter->moves_data_late()) {
+          before_change(results_.emplace(Key{&whole, 0}, Result{&whole, &whole, piece, piece.type}),
+                        piece.bytes());
+        }
+      }
+    }
+  }
+
   void on_match(Receive& receive, const Packet& first, const std::string& /*annotation*/) override {
-    if (const auto found = results_.find({&receive.outermost(), 0}); found != results_.end()) {
+    const auto found = results_.find({&receive.outermost(), 0});
+    if (found != results_.end() && found->second.filler.get() == &receive) {
       before_change(found, first.message_bytes());
     }
   }
@@ -43,7 +65,7 @@ class LateData final : public Observer {
       return;
     }
     const auto arrived = std::ranges::stable_partition(changing_, [](Results::iterator entry) {
-      return entry->second.receive && entry->second.receive->is_pending();
+      return entry->second.filler && entry->second.filler->is_pending();
     });
     // In two passes and backwards, as several may share a buffer.
     for (const auto entry : arrived) {
@@ -76,7 +98,7 @@ class LateData final : public Observer {
 
   struct Result {
     Ref<Object> owner;
-    Ref<Receive> receive;
+    Ref<Request> filler;
     Buffer buffer;
     Ref<Datatype> type;
     Count bytes = 0;
