@@ -95,7 +95,7 @@ void Errands::listen(const Process& process) {
   const ShownCall& call = words.calls.at(0);
   const Callers callers = essential(words.places.at(call.where));
   told_.push_back({process.record->errand.number, process.name(), describe(call.in_words(), words),
-                   describe_briefly(callers, depth_past_wrapper(callers)),
+                   describe_briefly(callers, std::max<std::size_t>(2, depth_past_wrapper(callers))),
                    describe(words.summary, words), describe(words.hints.at(0), words)});
 }
 

@@ -109,6 +109,19 @@ class Job:
             self.was_interrupted = False
             self.show_own_frame()
 
+    def before_step(self, _: str) -> None:
+        """Return to the selected frame, as gdb would step in the innermost one."""
+        own = gdb.selected_frame()
+        inner, line = own.newer(), own.find_sal().line
+        if inner is None:
+            return
+        inner.select()
+        quietly("with scheduler-locking on -- finish")
+        if gdb.newest_frame() != own:
+            raise gdb.GdbError("The rank is still in the call.")
+        if own.find_sal().line != line:
+            raise gdb.GdbError("The call has returned.")  # That ends the command.
+
     # The commands. Their help is their documentation.
 
     def run(self, arguments: str) -> None:
@@ -182,6 +195,11 @@ def attach_job(launcher: int, questions: int, answers: int, processes: dict[int,
     commands = {"run": job.run, "start": job.start, "rank": job.rank}
     for name, action in {**commands, "mpi-stacks": job.stacks, "mpi-queues": job.queues}.items():
         add_command(name, action)
+    members = {"__doc__": "The selected rank.", "invoke": lambda _: job.selected_rank()}
+    type("Function", (gdb.Function,), members)("rank")
+    add_command("mpi-return", job.before_step)
+    for step in "next", "step":
+        quietly(f"define hook-{step}\nmpi-return\nend")
     gdb.events.stop.connect(job.on_stop)
     gdb.events.exited.connect(job.on_exit)
     gdb.events.before_prompt.connect(job.before_prompt)

@@ -84,12 +84,13 @@ void Stalls::on_buffering_helped(int trial) {
   const ShownCall& send = stall.unbuffered[0];
   // A unit test's case may expect the deadlock, and a seed is there to show it.
   const bool goes_on = plan_.check != CheckLevel::off && !plan_.test_reports;
-  stall.hints = {sentence(plan_.check != CheckLevel::off ? "--check"
-                          : plan_.seed                   ? "this seed"
-                                                         : "this run",
-                          " makes ", function_name(send.function),
-                          " wait for its receiver, as any MPI may: a program must not rely on "
-                          "buffering")};
+  stall.hints = {sentence(
+      plan_.check != CheckLevel::off ? "--check"
+      : plan_.seed                   ? "this seed"
+                                     : "this run",
+      " makes ", function_name(send.function),
+      traits_of(send.function).is_collective ? " wait for all ranks" : " wait for its receiver",
+      ", as any MPI may: a program must not rely on buffering")};
   stall.hints_left_out = 0;
   if (!traits_of(send.function).is_collective) {
     stall.hints.emplace_back(facing_sends_hint);

@@ -78,8 +78,8 @@ class IdealRun {
          std::ranges::equal_range(memberships_, span, {}, &Membership::first)) {
       const std::vector<History::Member>& members = history_.collectives[index];
       auto& [counted, latest] = latest_[index];
-      for (const auto needed = end_of_needed(history_, members, span) - members.begin();
-           counted < needed;) {
+      const auto needed = end_of_needed(history_, members, span) - members.begin();
+      while (latest_[index].first < needed) {
         const Time start = start_of(members[counted++].began);
         latest = std::max(latest, start);
       }

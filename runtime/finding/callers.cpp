@@ -26,7 +26,7 @@ constexpr std::size_t most_nodes = 500'000;
 using StackSlot = const std::uintptr_t*;
 
 /// The program's frames may be poisoned by a sanitizer.
-[[gnu::no_sanitize("address", "thread")]] std::uintptr_t read_slot(StackSlot slot) {
+[[gnu::no_sanitize_address, gnu::no_sanitize_thread]] std::uintptr_t read_slot(StackSlot slot) {
   return *slot;
 }
 

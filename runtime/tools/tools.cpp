@@ -5,6 +5,7 @@
 #include "tools/checker/checker.hpp"
 #include "tools/debugger/queues.hpp"
 #include "tools/scheduler/scheduler.hpp"
+#include "tools/scheduler/simulation.hpp"
 #include "tools/shared/clocks.hpp"
 #include "tools/shared/tool_policy.hpp"
 #include "tools/shared/unbuffered.hpp"
@@ -14,6 +15,9 @@ namespace minimpi {
 
 void attach_tools() {
   set_policy();
+  if (job.header->settings.scheduling == Scheduling::simulated) {
+    attach(make_clock_starter());
+  }
   if (job.header->settings.trace_bytes > 0) {
     attach(make_tracer());
   }

@@ -23,7 +23,7 @@ class InTerminal(Scenario):
 
     def test_one_breakpoint_serves_all_and_a_step_moves_one(self):
         self.start("-n", 3, "--gdb", "all", WRAPPED, "queues")
-        self.ask(f"break {at('the breakpoint')} if rank == 1")
+        self.ask(f"break {at('the breakpoint')} if $rank() == 1")
         self.assertIn('"rank 1" hit Breakpoint', self.ask("run"))
         before = self.ask("mpi-stacks")
         self.ask("next")
@@ -44,6 +44,7 @@ class InTerminal(Scenario):
         self.ask(f"break {at('round the ring')}")
         self.ask("run")
         self.assertIn("waits in MPI while other ranks are stopped", self.ask("next"))
+        self.assertRegex(self.ask("next"), r"still in the call[\s\S]*receive_from")
         self.assertEqual(self.quit(), 1)
 
     def test_a_deadlock_stops_at_the_prompt_with_the_ranks_alive(self):

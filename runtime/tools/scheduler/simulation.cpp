@@ -114,6 +114,10 @@ Time cost_of_collective(const Call& call, const Comm& comm) {
              : 0;
 }
 
+bool is_timed(const Call& call) {
+  return !call.is_nested() && !call.traits().is_query;
+}
+
 class Timekeeper final : public Observer {
  public:
   /// As the program would read it now.
@@ -153,8 +157,6 @@ class Timekeeper final : public Observer {
     idle_until_ = now_;
   }
 
-  void on_stopped() override { resume(); }
-
   void on_call(const Call& call) override {
     if (is_timed(call) && is_running_) {
       const Time before = now_;
@@ -173,7 +175,7 @@ class Timekeeper final : public Observer {
   void on_return(const Call& call, int /*code*/) override {
     if (is_timed(call)) {
       advance_to(time());
-      resume();
+      is_running_ = false;
     }
   }
 
@@ -262,8 +264,6 @@ class Timekeeper final : public Observer {
   }
 
  private:
-  static bool is_timed(const Call& call) { return !call.is_nested() && !call.traits().is_query; }
-
   Notes& notes_of(Request& request) {
     Request& whole = request.outermost();
     if (!whole.notes) {
@@ -290,6 +290,17 @@ class Timekeeper final : public Observer {
 };
 
 Timekeeper* timekeeper = nullptr;
+
+class ClockStarter final : public Observer {
+ public:
+  void on_start() override { timekeeper->resume(); }
+  void on_stopped() override { timekeeper->resume(); }
+  void on_return(const Call& call, int /*code*/) override {
+    if (is_timed(call)) {
+      timekeeper->resume();
+    }
+  }
+};
 
 struct Unlocks {
   Time any;
@@ -329,7 +340,6 @@ class Simulation final : public Strategy {
     return choice.is_ordering ? std::max(first, now) : first;
   }
 
-  void on_joined() override { timekeeper->resume(); }
   void on_spin(const Choice& /*choice*/) override { timekeeper->fail_poll(std::nullopt); }
 };
 
@@ -340,6 +350,10 @@ std::unique_ptr<Strategy> make_simulation() {
   attach(*timekeeper);
   pretended_time = [] { return timekeeper->time(); };
   return std::make_unique<Simulation>();
+}
+
+Observer& make_clock_starter() {
+  return *new ClockStarter;
 }
 
 std::int64_t arrival_time(const Message& message) {

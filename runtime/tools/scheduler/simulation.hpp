@@ -3,6 +3,7 @@
 // in the order of those clocks. Times are in nanoseconds.
 #pragma once
 
+#include "message/observer.hpp"
 #include "message/receive.hpp"
 #include "tools/scheduler/choice.hpp"
 
@@ -10,6 +11,8 @@ namespace minimpi {
 
 /// Also attaches the observer that keeps the clock.
 std::unique_ptr<Strategy> make_simulation();
+/// Must be the last observer to hear of a return, so that no tool's work counts as the program's.
+Observer& make_clock_starter();
 
 // Outside a simulation these give 0, or do nothing.
 

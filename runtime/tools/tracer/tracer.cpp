@@ -86,7 +86,8 @@ void measure_form(const Call& call, const Shape& shape, FormRecord& form) {
 
 FormArguments arguments_of(const Call& call, const Shape& shape) {
   FormArguments arguments;
-  for (Position position = 0; position < call.traits().parameter_count; ++position) {
+  for (Position position = 0; position < static_cast<Position>(call.traits().parameter_count);
+       ++position) {
     if ((shape.numbers >> position & 1) != 0) {
       arguments.push_back({position});
     } else if (auto shown = show(call.given_argument(position))) {
