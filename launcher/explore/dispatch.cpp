@@ -4,6 +4,7 @@
 
 #include <boost/algorithm/string/classification.hpp>
 #include <boost/algorithm/string/split.hpp>
+#include <cstdio>
 #include <filesystem>
 
 #include "base/encoding.hpp"
@@ -22,6 +23,22 @@ int run_many(Front& front, const JobPlan& plan) {
   } catch (const NoStart& refused) {
     return refused.exit_code;
   }
+}
+
+/// A replay that passes may only have missed its race, after an edit or with other ranks.
+int run_once(Front& front, const JobPlan& plan) {
+  const Outcome outcome = front.run(plan);
+  const auto was_missed = [&](const Decision& wish) {
+    return wish.step.kind == Step::Kind::choice &&
+           std::ranges::none_of(outcome.taken, [&](const Decision& taken) {
+             return taken.step.key() == wish.step.key() && taken.step.outcome == wish.step.outcome;
+           });
+  };
+  if (outcome.exit_code == 0 && outcome.test_cases == 0 &&
+      std::ranges::any_of(plan.given, was_missed)) {
+    std::fputs("mpiexec: warning: a choice of --replay never came up; search again\n", stderr);
+  }
+  return outcome.exit_code;
 }
 
 /// pytest sets it to "FILE::NAME (call)" while a test runs.
@@ -114,8 +131,7 @@ int run_job(JobPlan plan) {
   if (const char* outer = std::getenv(job_variable); outer != nullptr && is_case) {
     return run_test_case(front, std::move(plan), outer);
   }
-  return plan.explores() || !plan.scaling.empty() ? run_many(front, plan)
-                                                  : front.run(plan).exit_code;
+  return plan.explores() || !plan.scaling.empty() ? run_many(front, plan) : run_once(front, plan);
 }
 
 }  // namespace minimpi

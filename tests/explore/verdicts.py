@@ -85,6 +85,11 @@ class Verdicts(Scenario):
         self.fails(self.explore(2, "--explore-limit", "soon", PLANTED), 2, "such as 30s")
         self.fails(self.explore(65, PLANTED), 2, "limit of --explore all is 64")
 
+    def test_a_replay_says_when_it_does_not_fit(self):
+        result = mpiexec("-n", 3, "--replay", "0.99:1", PLANTED, "senders")
+        self.fails(result, 0, "never came up")
+        self.assertEqual(mpiexec("-n", 3, "--replay", "0.1:2", PLANTED, "senders").stderr, "")
+
     def test_the_limit_ends_a_first_run_that_is_endless(self):
         result = mpiexec("--explore", "all", "--explore-limit", "0.2s", "sleep", 1000)
         self.fails(result, 3, "incomplete")

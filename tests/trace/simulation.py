@@ -56,6 +56,13 @@ class Formulas(Scenario):
     def test_real_processor_time_counts(self):
         self.assertGreater(float(self.succeeds(mpiexec("--simulate", "-n", 2, WORK, "test"))), 49)
 
+    def test_starting_takes_no_simulated_time(self):
+        trace = self.folder() / "run.json"
+        self.succeeds(mpiexec("--simulate", "--trace", trace, "-n", 16, WORK, "nodes"))
+        events = json.loads(trace.read_text())["traceEvents"]
+        starts = [event["ts"] for event in events if event["name"] == "MPI_Init_thread"]
+        self.assertEqual(starts, [0] * 16)
+
     def test_a_sleep_counts(self):
         self.assertGreater(float(self.succeeds(mpiexec("--simulate", "-n", 2, WORK, "sleep"))), 50)
 
