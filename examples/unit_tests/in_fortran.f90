@@ -4,9 +4,10 @@ module cases
   implicit none
 contains
   subroutine sums_the_ranks()
-    real :: total
+    real :: total, expected
     call MPI_Allreduce(0.1 * test_rank, total, 1, MPI_REAL, MPI_SUM, MPI_COMM_WORLD)
-    call check_equal(total, 0.05 * test_nb_procs * (test_nb_procs - 1), tolerance=1e-6)
+    expected = 0.05 * test_nb_procs * (test_nb_procs - 1)
+    call check_equal(total, expected, tolerance=1e-6)
   end subroutine
 end module
 

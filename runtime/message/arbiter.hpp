@@ -42,7 +42,7 @@ class Arbiter {
   /// Returns when the action is next, and `is_possible` holds.
   virtual void await_order(const SharedAction& action, const Condition& is_possible,
                            const Explanation& explain) = 0;
-  virtual void on_unlock(const SharedAction& lock) = 0;
+  virtual void on_release(const SharedAction& lock) = 0;
   /// Whether the data of the current call is to move only when that is completed.
   virtual bool moves_data_late() = 0;
   /// The program may be in a loop that only another rank can end.

@@ -226,7 +226,7 @@ void release_lock(Window& window, int rank) {
   if (member.is_really_held) {
     window.control(rank).epoch_lock.give_back(member.hold, window.comm->group());
     if (arbiter != nullptr) [[unlikely]] {
-      arbiter->on_unlock(
+      arbiter->on_release(
           action_of_lock(window, window.is_all_locked ? Window::all_ranks : rank, member.hold));
     }
   }

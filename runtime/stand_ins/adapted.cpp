@@ -1,6 +1,5 @@
 #include "stand_ins/adapted.hpp"
 
-#define MINIMPI_NO_LAYER
 #include <minimpi/layer.h>
 
 #include <algorithm>

@@ -30,6 +30,7 @@ class Edges(Scenario):
         listing = self.succeeds(run("nm", "-D", "--defined-only", BUILD / "runtime/libmpi_abi.so"))
         kinds = {line.split()[2]: line.split()[1] for line in listing.splitlines()}
         for_layers = "add_layer", "count_own_calls", "substitute", "set_bsend_overhead"
+        for_layers += ("describe_site",)
         for_checks = "declare_buffer", "refuse_call", "filters", "touch", "order"
         for name in for_layers + for_checks:
             del kinds["minimpi_" + name]

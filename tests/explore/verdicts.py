@@ -10,7 +10,7 @@ from scenario import MPIEXEC, Scenario, mpiexec, needs_fortran, program, run, si
 PLANTED = program("planted")
 # Each mode, and what its explanation must say.
 RACES = {
-    "late_sender": r"rank 2  MPI_Recv\(source=MPI_ANY_SOURCE\)  \S+  takes rank 1's message "
+    "late_sender": r"rank 2  MPI_Recv\(source=MPI_ANY_SOURCE\)  \S+ < \S+  takes rank 1's message "
     rf"\({site('explore/planted.c', 'the late send */')}\), not rank 0's \(planted.c:\d+\)"
     r"\nto replay",
     "probe": "MPI_Probe.* finds rank 2's message .*, not rank 1's",

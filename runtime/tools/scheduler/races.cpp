@@ -243,7 +243,7 @@ void Races::add_action(std::optional<std::uint32_t> step, const SharedAction& ac
   }
 }
 
-void Races::on_unlock(const SharedAction& lock) {
+void Races::on_release(const SharedAction& lock) {
   for (History::Entry& entry : history_.entries) {
     if (entry.home == home_ && identity_of(entry.action) == identity_of(lock)) {
       entry.clock = clock_;

@@ -26,7 +26,7 @@ class Races final : public Observer {
   /// The current call does this action. It had waited for the one with the number `awaited`, or 0.
   void add_action(std::optional<std::uint32_t> step, const SharedAction& action,
                   std::uint64_t awaited);
-  void on_unlock(const SharedAction& lock);
+  void on_release(const SharedAction& lock);
   /// The number of the first action after `after` that does not commute with this one, or 0.
   [[nodiscard]] std::uint64_t find_conflict(const SharedAction& action, std::uint64_t after) const;
   [[nodiscard]] std::uint64_t actions() const;

@@ -204,8 +204,8 @@ class Scheduler final : public Observer, public Arbiter {
     wake_those_in_order();
   }
 
-  void on_unlock(const SharedAction& lock) override {
-    races_ != nullptr ? races_->on_unlock(lock) : note_unlock(lock);
+  void on_release(const SharedAction& lock) override {
+    races_ != nullptr ? races_->on_release(lock) : note_unlock(lock);
     wake_those_in_order();
   }
 
