@@ -23,6 +23,8 @@ segment_dep = declare_dependency(
 
 # Merging the loads of a small struct's fields would make each wait for all earlier stores.
 narrow_loads = '-fno-tree-slp-vectorize'
+# GCC rations inlining by the file. With the library as one file, short calls would go without.
+more_inlining = meson.get_compiler('cpp').get_id() == 'gcc' ? ['--param=inline-unit-growth=200'] : []
 
 runtime_sources = runtime_only_sources
 runtime_libraries = []
@@ -34,7 +36,7 @@ endforeach
 runtime_library = static_library(
   'runtime',
   runtime_sources,
-  cpp_args: [narrow_loads, '-DMINIMPI_VERSION="@0@"'.format(meson.project_version())],
+  cpp_args: [narrow_loads, more_inlining, '-DMINIMPI_VERSION="@0@"'.format(meson.project_version())],
   cpp_pch: precompiles ? 'base/precompiled/libraries.hpp' : [],
   link_with: runtime_libraries,
   dependencies: segment_dep,
@@ -49,7 +51,7 @@ libmpi_abi = shared_library(
   'bindings/conversions.c',
   'bindings/layers.cpp',
   checked_calls,  # So that whatever builds the library can also install its headers.
-  cpp_args: narrow_loads,
+  cpp_args: [narrow_loads, more_inlining],
   dependencies: runtime_dep,
   gnu_symbol_visibility: 'hidden',
   # Its signal and exit handlers outlast a dlclose, so its code must too.
