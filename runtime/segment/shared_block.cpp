@@ -78,7 +78,9 @@ std::byte* SharedBlock::of_whole_job(std::atomic<SharedPlace>& place, Count byte
     block = std::make_unique<SharedBlock>(known, bytes);
   }
   ++block->users();  // For the job itself, which never leaves.
-  return block.release()->data();
+  // Never destroyed, but reachable, or a leak checker would report it to the user.
+  static auto& kept = *new std::vector<std::unique_ptr<SharedBlock>>;
+  return kept.emplace_back(std::move(block))->data();
 }
 
 }  // namespace minimpi
