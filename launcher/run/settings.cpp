@@ -39,9 +39,10 @@ JobSettings settings_for(const JobPlan& plan) {
           .seed = plan.seed.value_or(0),
           .poll_limit = plan.is_simulated() ? INT_MAX : plan.poll_limit,
           .orders_output = plan.orders_output(),
-          .notes_callers = plan.scheduling == Scheduling::wished || plan.check != CheckLevel::off ||
-                           !plan.ignored.empty() || plan.records_calls() || plan.orders_output() ||
-                           std::ranges::any_of(plan.given, is_told) || !plan.is_scheduled(),
+          .notes_callers = plan.check != CheckLevel::off || !plan.ignored.empty() ||
+                           plan.records_calls() || plan.orders_output() ||
+                           std::ranges::any_of(plan.given, is_told) || plan.is_debugged() ||
+                           plan.checks_nan,
           .nodes = std::min(plan.nodes, plan.ranks()),
           .within_node = is_all_network ? plan.between_nodes : plan.within_node,
           .between_nodes = plan.between_nodes,

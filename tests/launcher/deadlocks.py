@@ -2,17 +2,7 @@
 
 import shutil
 
-from scenario import (
-    IS_SANITIZED,
-    Scenario,
-    mpiexec,
-    needs,
-    needs_fortran,
-    program,
-    run,
-    site,
-    unsanitized,
-)
+from scenario import Scenario, mpiexec, needs, needs_fortran, program, run, site, unsanitized
 
 STUCK = program("stuck")
 
@@ -40,8 +30,7 @@ class Deadlocks(Scenario):
             f"hint: rank 1 sent rank 0 a message with tag 8 ({at('the send')}) "
             "that nobody received",
         ]
-        # Under a sanitizer, calls are observed, so the send's callers follow.
-        self.assertEqual(lines[: len(wanted)] if IS_SANITIZED else lines, wanted)
+        self.assertEqual(lines, wanted)
 
     def test_wrong_communicator(self):
         self.report(2, "communicator", "tag=7, copy)", "hint: rank 1 sent", "MPI_COMM_WORLD")
