@@ -110,7 +110,8 @@ class SanitizerGuide final : public Observer {
 
   void on_conclude(Request& request) override {
     const auto* send = dynamic_cast<const Send*>(&request);
-    if (send != nullptr && !send->peer().is_null()) {
+    // Once MPI_Request_get_status has seen it complete, its buffer may be gone.
+    if (send != nullptr && !send->peer().is_null() && !request.is_seen_complete) {
       show_memory(send->buffer(), send->buffer().bytes(), false, send->origin.site);
     }
   }
