@@ -35,7 +35,8 @@ if cpp.get_id() == 'gcc' and not precompiles
   add_project_arguments('--param=ggc-min-heapsize=1048576', language: 'cpp')
 endif
 # For code that only converts arguments, or is seldom run. It compiles in two thirds of the time.
-lightly_optimised = get_option('optimization') in ['2', '3'] ? ['-O1'] : []
+is_optimised = get_option('optimization') in ['2', '3']
+lightly_optimised = is_optimised ? ['-O1'] : []
 
 fs = import('fs')
 python = find_program('python3')

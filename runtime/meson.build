@@ -1,5 +1,9 @@
 runtime_includes = [public_includes, include_directories('.')]
 
+# What a program's inner loops call goes into runtime_sources, and is fully optimised. The rest goes
+# here, and compiles in half the time.
+cold_sources = []
+
 subdir('base')
 subdir('segment')
 subdir('finding')
@@ -32,17 +36,28 @@ foreach layer : ['process', 'datatype', 'reduce', 'objects', 'message', 'collect
   subdir(layer)
 endforeach
 
-# Unit tests link this; programs get only what libmpi_abi exports.
-runtime_library = static_library(
-  'runtime',
-  runtime_sources,
-  cpp_args: [narrow_loads, more_inlining, '-DMINIMPI_VERSION="@0@"'.format(meson.project_version())],
-  cpp_pch: precompiles ? 'base/precompiled/libraries.hpp' : [],
-  link_with: runtime_libraries,
-  dependencies: segment_dep,
-  gnu_symbol_visibility: 'hidden',
-)
-runtime_dep = declare_dependency(link_with: runtime_library, dependencies: segment_dep)
+runtime_settings = {
+  'cpp_pch': precompiles ? 'base/precompiled/libraries.hpp' : [],
+  'dependencies': segment_dep,
+  'gnu_symbol_visibility': 'hidden',
+}
+# Unit tests link these; programs get only what libmpi_abi exports. The hot one comes first, as the
+# linker keeps the first copy of an inline function.
+hot_and_cold = [
+  static_library(
+    'runtime',
+    runtime_sources,
+    cpp_args: [narrow_loads, more_inlining],
+    kwargs: runtime_settings,
+  ),
+  static_library(
+    'cold_runtime',
+    cold_sources,
+    cpp_args: [lightly_optimised, '-DMINIMPI_VERSION="@0@"'.format(meson.project_version())],
+    kwargs: runtime_settings,
+  ),
+]
+runtime_dep = declare_dependency(link_with: hot_and_cold + runtime_libraries, dependencies: segment_dep)
 
 libmpi_abi = shared_library(
   'mpi_abi',
@@ -52,7 +67,9 @@ libmpi_abi = shared_library(
   'bindings/layers.cpp',
   checked_calls,  # So that whatever builds the library can also install its headers.
   cpp_args: [narrow_loads, more_inlining],
-  dependencies: runtime_dep,
+  link_whole: hot_and_cold,
+  link_with: runtime_libraries,
+  dependencies: segment_dep,
   gnu_symbol_visibility: 'hidden',
   # Its signal and exit handlers outlast a dlclose, so its code must too.
   # The static libgcc has the conversions of half precision, which a shared one before GCC 12 lacks.

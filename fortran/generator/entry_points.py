@@ -220,12 +220,16 @@ def definitions(procedures: list[Procedure]) -> list[str]:
     symbols: dict[tuple[str, str, str], set[str]] = defaultdict(set)
     for procedure in procedures:
         body = Body(procedure)
-        key = (procedure.function.c_name, body.signature(), "\n  ".join(body.statements()))
+        key = (
+            procedure.function.c_name,
+            effort(procedure.function) + body.signature(),
+            "\n  ".join(body.statements()),
+        )
         symbols[key].add(procedure.symbol)
     lines = []
-    for (c_name, signature, statements), names in symbols.items():
+    for (_, signature, statements), names in symbols.items():
         first, *others = sorted("p" + name for name in names)
-        lines.append(f"{effort(c_name)}{signature.replace('@', first)} {{\n  {statements}\n}}")
+        lines.append(f"{signature.replace('@', first)} {{\n  {statements}\n}}")
         for name in [*others, *sorted(names)]:
             weak = "gnu::weak, " * (name in names)
             lines.append(f'[[{weak}gnu::alias("{first}")]] decltype({first}) {name};')

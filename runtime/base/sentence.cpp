@@ -31,4 +31,8 @@ void append(Sentence& out, const Sentence& more) {
   out.parts.insert(out.parts.end(), more.parts.begin(), more.parts.end());
 }
 
+void append_plain(Sentence& out, Sentence::Part::Type type, std::string_view words) {
+  out.parts.push_back({type, std::string(words)});
+}
+
 }  // namespace minimpi

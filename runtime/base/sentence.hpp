@@ -59,13 +59,14 @@ Sentence::Part location_of(ProcessSite where);
 
 void append(Sentence& out, Sentence::Part part);
 void append(Sentence& out, const Sentence& more);
+void append_plain(Sentence& out, Sentence::Part::Type type, std::string_view words);
 
 void append(Sentence& out, const std::convertible_to<std::string_view> auto& words) {
-  append(out, Sentence::Part{Sentence::Part::Type::words, std::string(words)});
+  append_plain(out, Sentence::Part::Type::words, words);
 }
 
 void append(Sentence& out, std::integral auto number) {
-  append(out, Sentence::Part{Sentence::Part::Type::number, text(number)});
+  append_plain(out, Sentence::Part::Type::number, text(number));
 }
 
 /// Joins strings, integers, parts and other sentences.

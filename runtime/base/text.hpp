@@ -4,22 +4,22 @@
 #include <concepts>
 #include <string>
 #include <string_view>
+#include <type_traits>
 
 namespace minimpi {
 
-inline void append(std::string& out, std::string_view part) {
-  out += part;
-}
-
+// None of these is inline, as thousands of copies would slow the build.
+void append(std::string& out, std::string_view part);
+void append(std::string& out, const std::string& part);
+void append(std::string& out, const char* part);
 void append(std::string& out, const void* address);
-
-inline void append(std::string& out, const char* part) {
-  out += part;
-}
+void append(std::string& out, long long number);
+void append(std::string& out, unsigned long long number);
 
 template <std::integral Number>
 void append(std::string& out, Number number) {
-  out += std::to_string(number);
+  using Widest = std::conditional_t<std::is_signed_v<Number>, long long, unsigned long long>;
+  append(out, Widest{number});
 }
 
 /// Joins strings, integers and addresses.
@@ -31,8 +31,6 @@ std::string text(const Parts&... parts) {
 }
 
 /// "1 rank", "2 ranks".
-inline std::string counted(long long number, std::string_view noun) {
-  return text(number, " ", noun, number == 1 ? "" : "s");
-}
+std::string counted(long long number, std::string_view noun);
 
 }  // namespace minimpi

@@ -5,7 +5,7 @@ import argparse
 from functools import cache
 from pathlib import Path
 
-from table import HOT_CHAPTERS, Chapter, Direction, Function, Mode, Parameter
+from table import Chapter, Direction, Function, Mode, Parameter
 from table import all_functions, read_table
 
 NOTICE = "/* Made from the table in runtime/bindings. Do not edit. */\n"
@@ -110,25 +110,30 @@ def function_id(function: Function) -> int:
     return 2 * function_numbers()[function.name] + function.is_large
 
 
-def entry_point(function: Function, chapter: Chapter) -> str:
+def entry_point(function: Function) -> str:
     name = function.c_name
     if function.returns:
         body = f"  return {operation_call(function)};"
     else:
-        values = ", ".join(f"recorded({p.name})" for p in function.recorded_parameters)
+        values = ", ".join(f"(std::intptr_t){p.name}" for p in function.recorded_parameters)
         period = next(iter(function.flags & {"anytime", "tool"}), "running")
         body = "\n".join(
             [
                 f"  const std::intptr_t recorded_values[] = {{{values or 0}}};",
                 f"  const Call call(FunctionId{{{function_id(function)}}}, recorded_values,",
                 "                  __builtin_frame_address(0));",
-                f"  return guard<Period::{period}>([&] {{",
+                "  Guard guard;",
+                "  try {",
+                f"    guard.enter(Period::{period});",
                 *("    " + line for line in statements(function)),
-                "  });",
+                "  } catch (...) {",
+                f"    guard.code = handle_failure(Period::{period});",
+                "  }",
+                "  return guard.code;",
             ]
         )
     # Cold code is compiled for size, which leaves each rank less to map.
-    cold = "" if chapter.name in HOT_CHAPTERS or function.returns else "[[gnu::cold]] "
+    cold = "" if function.is_hot else "[[gnu::cold]] "
     return (
         f"{cold}{prototype(function, 'P')} {{\n{body}\n}}\n"
         f'{cold}[[gnu::weak, gnu::alias("P{name}")]] {prototype(function, "")};\n'
@@ -144,7 +149,8 @@ def prototypes(chapters: list[Chapter]) -> str:
     return "\n".join(lines) + "\n"
 
 
-def entry_points(chapters: list[Chapter]) -> str:
+def entry_points(are_hot: bool) -> str:
+    chapters = [c for c in read_table() if any(f.is_hot == are_hot for f in c.functions)]
     headers = sorted({header for chapter in chapters for header in chapter.headers})
     return "\n".join(
         [
@@ -153,7 +159,7 @@ def entry_points(chapters: list[Chapter]) -> str:
             *(f'#include "{header}"' for header in headers),
             "\nusing namespace minimpi;\n",
             '#pragma GCC visibility push(default)\nextern "C" {\n',
-            *(entry_point(f, c) for c in chapters for f in c.functions),
+            *(entry_point(f) for f in all_functions() if f.is_hot == are_hot),
             "}\n#pragma GCC visibility pop\n",
         ]
     )
@@ -162,14 +168,14 @@ def entry_points(chapters: list[Chapter]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--prototypes", type=Path, help="write this C header")
-    parser.add_argument("--entry-points", type=Path, help="write this C++ file")
-    parser.add_argument("--chapters", nargs="+", help="only these chapters")
+    parser.add_argument("--hot-entry-points", type=Path, help="write this C++ file")
+    parser.add_argument("--cold-entry-points", type=Path, help="and this one, with all the others")
     options = parser.parse_args()
-    chapters = [c for c in read_table() if c.name in (options.chapters or [c.name])]
     if options.prototypes:
-        options.prototypes.write_text(prototypes(chapters), encoding="utf-8")
-    if options.entry_points:
-        options.entry_points.write_text(entry_points(chapters), encoding="utf-8")
+        options.prototypes.write_text(prototypes(read_table()), encoding="utf-8")
+    for path, are_hot in (options.hot_entry_points, True), (options.cold_entry_points, False):
+        if path:
+            path.write_text(entry_points(are_hot), encoding="utf-8")
 
 
 if __name__ == "__main__":

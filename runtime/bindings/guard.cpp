@@ -69,7 +69,7 @@ int raise_on(Scope* scope, int code, const Sentence& detail) {
 
 }  // namespace
 
-bool Passage::lock_if_needed(Period period) {
+bool Guard::lock_if_needed(Period period) {
   // While MPI does not run, any thread may make the calls that are allowed then. MPI_T has a
   // level of thread support of its own.
   const bool is_needed = !is_running() || is_threaded() || period == Period::tool;
@@ -79,7 +79,7 @@ bool Passage::lock_if_needed(Period period) {
   return is_needed;
 }
 
-bool Passage::announce() {
+bool Guard::announce() {
   if (is_running()) {
     check_declarations(Call::current());
   }
@@ -93,7 +93,7 @@ bool Passage::announce() {
   return is_watched;
 }
 
-void Passage::check(Period period) {
+void Guard::check(Period period) {
   define_constants();
   if (period == Period::running && !is_running()) {
     fail(MPI_ERR_OTHER, transport != nullptr ? "MPI was finalized before this call"
@@ -101,7 +101,7 @@ void Passage::check(Period period) {
   }
 }
 
-void Passage::leave(bool is_locked, bool is_watched, int result) {
+void Guard::leave(bool is_locked, bool is_watched, int result) {
   try {
     if (is_watched) {
       notify(&Observer::on_return, Call::current(), result);

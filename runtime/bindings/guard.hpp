@@ -1,4 +1,4 @@
-// The edge between C and the library. Every entry point runs its operation inside guard(), which
+// The edge between C and the library. Every entry point runs its operation under a Guard, and
 // turns what the operation throws into a call of the error handler and an error code.
 #pragma once
 
@@ -20,22 +20,24 @@ enum class Period : std::uint8_t {
 /// MPI runs, on one thread, with no observer: a call has nothing to do but its operation.
 inline std::atomic<bool> is_plain = false;
 
-/// What the other calls do on their way in and out.
-class Passage {
+/// What a call does on its way in and out, unless it is plain.
+class Guard {
  public:
-  Passage() = default;
-  Passage(const Passage&) = delete;
-  Passage& operator=(const Passage&) = delete;
-  ~Passage() {
+  Guard() = default;
+  Guard(const Guard&) = delete;
+  Guard& operator=(const Guard&) = delete;
+  ~Guard() {
     if (is_locked_ || is_watched_) [[unlikely]] {
       leave(is_locked_, is_watched_, code);
     }
   }
 
-  void enter(Period period) {
-    is_locked_ = lock_if_needed(period);
-    is_watched_ = announce();
-    check(period);
+  [[gnu::always_inline]] void enter(Period period) {
+    if (!is_plain.load(std::memory_order_relaxed) || period == Period::tool) [[unlikely]] {
+      is_locked_ = lock_if_needed(period);
+      is_watched_ = announce();
+      check(period);
+    }
   }
 
   int code = MPI_SUCCESS;
@@ -52,19 +54,5 @@ class Passage {
 
 /// Deals with the exception in flight, and returns its code. One of the program's own flies on.
 [[gnu::cold]] int handle_failure(Period period);
-
-template <Period When, class Operation>
-int guard(Operation operation) {
-  Passage passage;
-  try {
-    if (!is_plain.load(std::memory_order_relaxed) || When == Period::tool) [[unlikely]] {
-      passage.enter(When);
-    }
-    operation();
-  } catch (...) {
-    passage.code = handle_failure(When);
-  }
-  return passage.code;
-}
 
 }  // namespace minimpi

@@ -1,18 +1,16 @@
-runtime_sources += files('environment.cpp', 'guard.cpp', 'lifetime.cpp')
+runtime_sources += files('guard.cpp')
+cold_sources += files('environment.cpp', 'lifetime.cpp')
 
-# A few chapters a file, so that they compile side by side.
-entry_points = []
-foreach name, chapters : {
-  'messages': ['messages', 'requests', 'collectives'],
-  'objects': ['attributes', 'communicators', 'datatypes', 'environment', 'operations'],
-  'extensions': ['files', 'processes', 'tools', 'windows'],
-}
-  entry_points += custom_target(
-    output: 'entry_points_@0@.cpp'.format(name),
-    command: [generator, '--entry-points', '@OUTPUT@', '--chapters', chapters],
-    depend_files: table_files,
-  )
-endforeach
+entry_points = custom_target(
+  output: 'hot_entry_points.cpp',
+  command: [generator, '--hot-entry-points', '@OUTPUT@'],
+  depend_files: table_files,
+)
+cold_sources += custom_target(
+  output: 'cold_entry_points.cpp',
+  command: [generator, '--cold-entry-points', '@OUTPUT@'],
+  depend_files: table_files,
+)
 
 exports = files('exports.map')
 exports_path = meson.current_source_dir() / 'exports.map'

@@ -1,8 +1,8 @@
 """Reads the table of MPI functions, from which the C and Fortran interfaces are made.
 
 A file in table/ is a chapter. `title` names it, `header` names the C++ headers that declare its
-operations, and `flags` gives flags to all its functions. Every other line is a function, and an
-indented line continues the one above:
+operations, and `flags` gives flags to the functions down to the next such line. Every other line is
+a function, and an indented line continues the one above:
 
     Recv  [buf:buffer count datatype] source tag comm *status  | flags
 
@@ -50,6 +50,7 @@ gives the function a second, _c form. Flags:
     classic      no _c form is implied
     large        this line is a _c form
     c_only       not part of the Fortran interfaces
+    hot          programs call it in their inner loops, so it is compiled for speed
     tool         part of MPI_T: allowed at any time, and errors are only returned
     plain:KIND   cannot fail, and returns a KIND instead of an error code
     send:MODE    sends a message in that mode, which stands for <mode> in the operation's name
@@ -69,8 +70,6 @@ from pathlib import Path
 
 from kinds import USUAL_KINDS, Kind, kind_named
 
-# Those whose calls programs make in their inner loops.
-HOT_CHAPTERS = {"messages", "requests", "collectives", "windows", "operations"}
 TABLE = Path(__file__).parent / "table"
 PARAMETER = re.compile(
     r"(?P<opens>\[)?(?P<mark>[>*&])?(?P<name>\w+)(:(?P<kind>\w+))?"
@@ -154,6 +153,10 @@ class Function:
     @property
     def c_name(self) -> str:
         return f"MPI_{self.name}_c" if self.is_large else f"MPI_{self.name}"
+
+    @property
+    def is_hot(self) -> bool:
+        return ("hot" in self.flags and "persistent" not in self.flags) or self.returns is not None
 
     @property
     def recorded_parameters(self) -> list[Parameter]:
@@ -310,7 +313,7 @@ def read_chapter(path: Path) -> Chapter:
         elif keyword == "header":
             chapter.headers += rest.split()
         elif keyword == "flags":
-            flags += rest.split()
+            flags = rest.split()
         else:
             for form in modes_of(parse_function(line, flags)):
                 chapter.functions += widths_of(form)
@@ -326,12 +329,6 @@ def all_functions() -> list[Function]:
     return [function for chapter in read_table() for function in chapter.functions]
 
 
-@cache
-def hot_names() -> set[str]:
-    hot = [f for chapter in read_table() if chapter.name in HOT_CHAPTERS for f in chapter.functions]
-    return {function.c_name for function in hot if function.mode is not Mode.PERSISTENT}
-
-
-def effort(c_name: str) -> str:
+def effort(function: Function) -> str:
     """For a layer's entry point. Optimising those that are seldom called only slows the build."""
-    return "" if c_name in hot_names() else '[[gnu::optimize("O0")]] '
+    return "" if function.is_hot else '[[gnu::optimize("O0")]] '

@@ -13,11 +13,6 @@
 
 namespace minimpi {
 
-template <class Value>
-std::intptr_t recorded(Value value) {
-  return static_cast<std::intptr_t>(handle_number(value));
-}
-
 template <class Handle>
 int to_integer(Handle handle) {
   return static_cast<int>(handle_number(handle));

@@ -1,7 +1,6 @@
 runtime_sources += files(
   'blocking.cpp',
   'board.cpp',
-  'board_reports.cpp',
   'folds.cpp',
   'movement.cpp',
   'order.cpp',
@@ -9,3 +8,4 @@ runtime_sources += files(
   'reductions.cpp',
   'sharing.cpp',
 )
+cold_sources += files('board_reports.cpp')

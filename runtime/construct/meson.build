@@ -1,4 +1,4 @@
-runtime_sources += files(
+cold_sources += files(
   'derive.cpp',
   'meeting.cpp',
   'parting.cpp',

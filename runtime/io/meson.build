@@ -1,4 +1,4 @@
-runtime_sources += files(
+cold_sources += files(
   'access.cpp',
   'agreement.cpp',
   'calls.cpp',

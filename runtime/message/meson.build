@@ -2,7 +2,6 @@ runtime_sources += files(
   'buffered.cpp',
   'calls.cpp',
   'completion.cpp',
-  'generalized.cpp',
   'holds.cpp',
   'matching.cpp',
   'outbox.cpp',
@@ -17,5 +16,5 @@ runtime_sources += files(
   'transfer.cpp',
   'transport.cpp',
   'unattended.cpp',
-  'wait_report.cpp',
 )
+cold_sources += files('generalized.cpp', 'wait_report.cpp')

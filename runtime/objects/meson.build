@@ -1,6 +1,6 @@
-runtime_sources += files(
+runtime_sources += files('comm.cpp')
+cold_sources += files(
   'attributes.cpp',
-  'comm.cpp',
   'errhandler.cpp',
   'error_codes.cpp',
   'group.cpp',

@@ -1,4 +1,4 @@
-runtime_sources += files(
+cold_sources += files(
   'crash.cpp',
   'foreign_launcher.cpp',
   'output.cpp',

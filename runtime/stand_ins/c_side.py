@@ -167,7 +167,7 @@ class Body:
     def definition(self) -> list[str]:
         returns = self.function.returns.c_type if self.function.returns else "int"
         is_hot = self.function.name in HOT
-        heat = "[[gnu::flatten]] " if is_hot else "[[gnu::cold]] " + effort(self.function.c_name)
+        heat = "[[gnu::flatten]] " if is_hot else "[[gnu::cold]] " + effort(self.function)
         *twin, own_name = define(
             f"{heat}{returns} @({', '.join(map(self.declaration, self.parameters))})",
             " ".join(self.statements()),

@@ -1,4 +1,5 @@
-runtime_sources += files(
+runtime_sources += files('checker/touches.cpp', 'tracer/tracer.cpp')
+cold_sources += files(
   'checker/approach.cpp',
   'checker/buffers.cpp',
   'checker/collectives.cpp',
@@ -11,7 +12,6 @@ runtime_sources += files(
   'checker/races.cpp',
   'checker/sanitizers.cpp',
   'checker/storage.cpp',
-  'checker/touches.cpp',
   'checker/windows.cpp',
   'debugger/queues.cpp',
   'mpi_t/interface.cpp',
@@ -30,7 +30,6 @@ runtime_sources += files(
   'shared/clocks.cpp',
   'shared/unbuffered.cpp',
   'tools.cpp',
-  'tracer/tracer.cpp',
 )
 
 subdir('instrument')
