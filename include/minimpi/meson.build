@@ -1,4 +1,5 @@
 install_headers('buffers.h', 'catch2.hpp', 'check.h', 'doctest.hpp', 'gtest.hpp', 'layer.h', 'legacy.h', 'test_job.hpp', subdir: 'minimpi')
+install_headers('testing/rank.hpp', 'testing/result.hpp', 'testing/settings.hpp', subdir: 'minimpi/testing')
 
 prototypes = custom_target(
   output: 'functions.h',
