@@ -1,6 +1,9 @@
 // Runs the cases of the module minimpi_test, and reports on them.
 #include "testing/cases.hpp"
 
+#include <dlfcn.h>
+#include <minimpi/layer.h>
+
 #include <chrono>
 #include <minimpi/test_job.hpp>
 
@@ -55,6 +58,9 @@ const Silence silence;
 bool is_in_case = false;
 /// Of the latest case.
 std::string case_failures;
+/// test-drive's checks know no line. These return addresses are the nearest that we know.
+void* start_of_body = nullptr;
+void* first_sight_of_error = nullptr;
 
 std::string as_xml(const std::string& text) {
   std::string escaped;
@@ -178,6 +184,16 @@ std::string test_text(const CFI_cdesc_t* text) {
   return whole.erase(whole.find_last_not_of(' ') + 1);
 }
 
+std::string place_of(void* return_address) {
+  std::array<char, 4096> place{};
+  Dl_info file{};
+  if (dladdr(return_address, &file) !=
+      0) {  // An internal procedure is passed as code on the stack.
+    minimpi_describe_site(return_address, place.data(), place.size());
+  }
+  return place.data();
+}
+
 bool counts_checks(const char* procedure) {
   if (!test_job::role().is_rank) {
     refuse_tests(std::string(procedure) + " was called outside a case");
@@ -234,10 +250,23 @@ void minimpi_leave_case(const CFI_cdesc_t* failure) {
   counts_checks("leave_case");
   minimpi_flush_output();
   if (failure != nullptr) {
-    test_job::post_failed_check("", test_text(failure));
+    void* const site = first_sight_of_error != nullptr ? first_sight_of_error : start_of_body;
+    test_job::post_failed_check(place_of(site), test_text(failure));
     test_job::abandon_case();
   }
   test_job::finish_case();
+}
+
+/// This and the next are declared in test_drive.f90, with types that bind(C) does not allow.
+void minimpi_note_body_(void (*body)()) {  // NOLINT(*-identifier-naming)
+  start_of_body = reinterpret_cast<char*>(body) + 1;
+}
+
+int minimpi_has_failed_(void* const* error) {  // NOLINT(*-identifier-naming)
+  if (*error != nullptr && first_sight_of_error == nullptr) {
+    first_sight_of_error = __builtin_return_address(0);
+  }
+  return *error != nullptr ? 1 : 0;
 }
 
 void minimpi_finish_tests() {

@@ -13,4 +13,7 @@ std::string test_text(const CFI_cdesc_t* text);
 /// Whether this process is a rank, inside its case. A check outside any case ends the program.
 bool counts_checks(const char* procedure);
 
+/// "FILE:LINE", or as much as is known of it.
+std::string place_of(void* return_address);
+
 }  // namespace minimpi::fortran

@@ -1,10 +1,9 @@
 // The checks of the module minimpi_test. They take scalars and arrays of every intrinsic type and
 // kind, which their descriptors name.
-#include <minimpi/layer.h>
-
 #include <cmath>
-#include <minimpi/test_job.hpp>
+#include <minimpi/testing/rank.hpp>
 #include <optional>
+#include <sstream>
 
 #include "library/sections.hpp"
 #include "testing/cases.hpp"
@@ -166,10 +165,9 @@ std::optional<std::string> compare(const CFI_cdesc_t& actual, const CFI_cdesc_t&
 void conclude(const std::optional<std::string>& problem, const CFI_cdesc_t* message,
               void* return_address) {
   if (problem) {
-    std::array<char, 4096> place{};
-    minimpi_describe_site(return_address, place.data(), place.size());
     const std::string label = test_text(message);
-    test_job::post_failed_check(place.data(), label + (label.empty() ? "" : ": ") + *problem);
+    test_job::post_failed_check(place_of(return_address),
+                                label + (label.empty() ? "" : ": ") + *problem);
   }
 }
 

@@ -11,7 +11,7 @@ module minimpi_test
 
   integer(c_int), protected :: test_rank = 0, test_nb_procs = 1
 
-  ! The same as minimpi::TestSetting in minimpi/test_job.hpp.
+  ! The same as minimpi::TestSetting in minimpi/testing/settings.hpp.
   type, bind(C) :: test_setting
     integer(c_int) :: value, kind
   end type

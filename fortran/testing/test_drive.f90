@@ -6,7 +6,22 @@ module minimpi_test_drive
   use testdrive, only: error_type, test_failed, test_interface
   implicit none
   private
-  public :: run_on_ranks
+  public :: run_on_ranks, has_failed
+
+  ! The same as allocated(error), but the failure is then reported with this line.
+  interface has_failed
+    logical(4) function minimpi_has_failed(error)
+      import
+      type(error_type), allocatable, intent(in) :: error
+    end function
+  end interface
+
+  interface
+    subroutine minimpi_note_body(body)
+      import
+      procedure(test_interface) :: body
+    end subroutine
+  end interface
 
 contains
 
@@ -19,6 +34,7 @@ contains
     character(:), allocatable :: failures
 
     if (enters_case(name, failures, ranks, settings)) then
+      call minimpi_note_body(body)
       call body(error)
       if (allocated(error)) call leave_case(error%message)
       call leave_case()

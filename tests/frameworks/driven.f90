@@ -11,7 +11,7 @@ contains
   subroutine collect(tests)
     type(unittest_type), allocatable, intent(out) :: tests(:)
     tests = [new_unittest('returns', test_returns), new_unittest('goes-on', test_goes_on), &
-             new_unittest('passes', test_passes)]
+             new_unittest('passes', test_passes), new_unittest('ends', test_ends)]
   end subroutine
 
   subroutine test_returns(error)
@@ -29,10 +29,22 @@ contains
     call run_on_ranks(error, 'passes', only_rank_0, [1])
   end subroutine
 
+  subroutine test_ends(error)
+    type(error_type), allocatable, intent(out) :: error
+    call run_on_ranks(error, 'ends', with_last_check, [2])
+  end subroutine
+
+  subroutine with_last_check(error)  ! the body
+    type(error_type), allocatable, intent(out) :: error
+    call check(error, .true.)
+    if (has_failed(error)) return
+    call check(error, test_rank == 0, 'not the first')
+  end subroutine
+
   subroutine only_rank_0(error)
     type(error_type), allocatable, intent(out) :: error
     call check(error, test_rank /= 2, 'not the last')
-    if (allocated(error)) return
+    if (has_failed(error)) return  ! the return
     call MPI_Barrier(MPI_COMM_WORLD)
   end subroutine
 

@@ -59,8 +59,12 @@ class Drive(Framework):
         (module,) = tools.glob("include/test-drive/*/testdrive.mod")
         flags = [f"-I{module.parent}", *linking(tools, "test-drive")]
         result = run(self.compiled("mpifort", HERE / "driven.f90", *flags))
-        self.assertEqual(self.succeeds(result), "2 failed\n")
-        self.assertIn("on rank 2 of 3: not the last", result.stderr)
-        self.assertIn(site("frameworks/driven.f90", "! the check") + ": on rank 1", result.stderr)
+        self.assertEqual(self.succeeds(result), "3 failed\n")
+        for mark, words in {
+            "the return": "on rank 2 of 3: not the last",
+            "the body": "on rank 1 of 2: not the first",
+            "the check": "on rank 1",
+        }.items():
+            self.assertIn(f"{site('frameworks/driven.f90', f'! {mark}')}: {words}", result.stderr)
         self.assertNotIn("deadlock", result.stderr)
         self.assertEqual(result.stderr.count("Starting returns"), 1)
