@@ -8,7 +8,7 @@ from collections import defaultdict
 from constants import HANDLE_TYPES
 from procedures import Interface, Procedure, is_buffer, is_callback, is_text, procedures_of
 from procedures import checked_procedures
-from table import Direction, Parameter, Until, effort
+from table import Direction, Parameter, Until, effort, if_read
 
 # C++ for the kinds whose direction does not matter; {0} is the parameter's name.
 CONVERTERS = {
@@ -27,8 +27,7 @@ CONVERTERS = {
     for name, handle in (("Comm", "MPI_Comm"), ("Type", "MPI_Datatype"), ("Win", "MPI_Win"))
     for action in ("copy", "delete")
 }
-# The functions of library/arguments.hpp that give the number of pieces in a buffer.
-PIECE_COUNTS = {"peers": "peers", "sources": "indegree", "destinations": "outdegree"}
+COMM = "to_c<MPI_Comm>(*comm)"
 
 
 class Body:
@@ -75,20 +74,7 @@ class Body:
         return f"{returns} @({', '.join(declarations)})"
 
     def length(self, parameter: Parameter) -> str:
-        for use in self.function.buffers:
-            if use.datatype == parameter:
-                length = f"{PIECE_COUNTS[use.amount]}(to_c<MPI_Comm>(*comm))"
-                is_read = use.access == "read"
-                return f"is_in_place({use.address.name}) ? 0 : {length}" if is_read else length
-        is_variable = any(p.name == parameter.length for p in self.parameters)
-        return self.if_read(parameter, "*" * is_variable + str(parameter.length))
-
-    @staticmethod
-    def if_read(parameter: Parameter, length: str) -> str:
-        """The length of a list, or 0 on a rank that does not read it."""
-        if "root" in parameter.traits:
-            return f"is_root(*root, to_c<MPI_Comm>(*comm)) ? {length} : 0"
-        return length
+        return self.function.list_length(parameter, COMM, "*")
 
     def buffer(self, parameter: Parameter) -> str:
         name, procedure = parameter.name, self.procedure
@@ -122,11 +108,11 @@ class Body:
     def text(self, parameter: Parameter) -> str:
         given = f"{parameter.name}, {parameter.name}_length"
         if parameter.kind.name == "string_lists":
-            return f"ArgumentLists({given}, {self.if_read(parameter, '*count')})"
+            return f"ArgumentLists({given}, {if_read(parameter, '*count', COMM, '*')})"
         if "arguments" in parameter.traits:
-            return f"ArgumentLists({given}, {self.if_read(parameter, '1')}).first()"
+            return f"ArgumentLists({given}, {if_read(parameter, '1', COMM, '*')}).first()"
         if parameter.kind.name == "strings":
-            return f"StringList({given}, {self.if_read(parameter, '*count')})"
+            return f"StringList({given}, {if_read(parameter, '*count', COMM, '*')})"
         if parameter.direction is not Direction.IN:
             return f"StringResult({given}, {self.length(parameter)})"
         trim = "without_padding" if "verbatim" in parameter.traits else "trimmed"

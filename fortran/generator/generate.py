@@ -12,6 +12,7 @@ from entry_points import entry_points
 from in_place import in_place_entry_points, minimpi_module
 from modules import f08_module, mpi_module, shared_module
 from procedures import Interface, checked_procedures, procedures_of
+from table import write_output
 
 NOTICE = "Made by fortran/generator. Do not edit."
 CALLBACK_MODULE = Path(__file__).parents[1] / "mpi_f08_callbacks.f90"
@@ -59,7 +60,7 @@ def main() -> None:
     for path in options.outputs:
         comment = "//" if path.suffix == ".cpp" else "!"
         lines = [f"{comment} {NOTICE}", *writers[path.name]()]
-        path.write_text("\n".join(lines) + "\n", encoding="utf-8")
+        write_output(path, "\n".join(lines) + "\n")
 
 
 if __name__ == "__main__":

@@ -4,9 +4,9 @@
 #include <map>
 #include <memory>
 #include <mutex>
-#include <utility>
 
 #include "library/arguments.hpp"
+#include "library/trampolines.hpp"
 
 #pragma GCC visibility push(default)
 extern "C" {
@@ -19,52 +19,22 @@ void mpi_conversion_fn_null_c_() {}
 namespace minimpi::fortran {
 namespace {
 
-constexpr std::size_t trampoline_count = 128;
-
 std::mutex registration_mutex;
 
-template <class CFunction>
-std::array<Procedure, trampoline_count> procedures_behind;
-
 template <class Number>
-[[gnu::noinline]] void reduce_with(Procedure procedure, void* in, void* in_out, Number* count,
-                                   MPI_Datatype type) {
-  int handle = to_fortran(type);
-  call(procedure, in, in_out, count, &handle);
+Adapter adapter_for(void (* /*operation*/)(void*, void*, Number*, MPI_Datatype*)) {
+  return [](Procedure procedure, void* in, void* in_out, void* count, void* type) {
+    int handle = to_fortran(*static_cast<MPI_Datatype*>(type));
+    call(procedure, in, in_out, count, &handle);
+  };
 }
 
 template <class CHandle>
-[[gnu::noinline]] void handle_error_with(Procedure procedure, CHandle object, int* code) {
-  int handle = to_fortran(object);
-  call(procedure, &handle, code);
-}
-
-template <class CFunction>
-struct Trampoline;
-
-template <class Number>
-struct Trampoline<void(void*, void*, Number*, MPI_Datatype*)> {
-  template <std::size_t place>
-  static void run(void* in, void* in_out, Number* count, MPI_Datatype* type) {
-    const auto& procedures = procedures_behind<void(void*, void*, Number*, MPI_Datatype*)>;
-    reduce_with(procedures[place], in, in_out, count, *type);
-  }
-};
-
-template <class CHandle>
-struct Trampoline<void(CHandle*, int*, ...)> {
-  template <std::size_t place>
-  static void run(CHandle* object, int* code, ...) {
-    handle_error_with(procedures_behind<void(CHandle*, int*, ...)>[place], *object, code);
-  }
-};
-
-/// Unlike a table of the trampolines, this needs no relocations when the library is loaded.
-template <class CFunction, std::size_t... places>
-CFunction* trampoline_at(std::size_t wanted, std::index_sequence<places...> /*all*/) {
-  CFunction* found = nullptr;
-  ((found = wanted == places ? Trampoline<CFunction>::template run<places> : found), ...);
-  return found;
+Adapter adapter_for(void (* /*error_handler*/)(CHandle*, int*, ...)) {
+  return [](Procedure procedure, void* object, void* code, void*, void*) {
+    int handle = to_fortran(*static_cast<CHandle*>(object));
+    call(procedure, &handle, code);
+  };
 }
 
 struct RequestClosure : Closure {
@@ -123,19 +93,14 @@ bool is_null_conversion(Procedure procedure) {
 
 template <class CFunction>
 CFunction* trampoline(Procedure procedure) {
-  const std::scoped_lock lock(registration_mutex);
-  auto& procedures = procedures_behind<CFunction>;
-  const auto place = std::ranges::find_if(
-      procedures, [&](Procedure other) { return other == procedure || other == nullptr; });
-  if (place == procedures.end()) {
-    throw Refusal{MPI_ERR_OTHER, "the limit of " + std::to_string(trampoline_count) +
-                                     " different Fortran procedures for this call is reached"};
+  const AnyFunction found =
+      Trampolines::leading_to(procedure, adapter_for(static_cast<CFunction*>(nullptr)));
+  if (found == nullptr) {
+    throw Refusal{MPI_ERR_OTHER,
+                  "the limit of " + std::to_string(Trampolines::count) +
+                      " different procedures as operations and error handlers is reached"};
   }
-  if (*place == nullptr) {
-    *place = procedure;
-  }
-  return trampoline_at<CFunction>(place - procedures.begin(),
-                                  std::make_index_sequence<trampoline_count>());
+  return reinterpret_cast<CFunction*>(found);
 }
 
 template MPI_User_function* trampoline(Procedure);

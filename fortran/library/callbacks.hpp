@@ -52,8 +52,7 @@ auto conversion(Procedure procedure) {
   return is_null_conversion(procedure) ? nullptr : convert_data<Number, place>;
 }
 
-/// A stand-in for the callbacks that have no extra state: operations and error handlers. There is
-/// a fixed number of them, and each procedure keeps the one that it gets.
+/// For operations and error handlers; see trampolines.hpp.
 template <class CFunction>
 CFunction* trampoline(Procedure procedure);
 

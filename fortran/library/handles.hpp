@@ -9,7 +9,11 @@
 #include <cstdint>
 #include <vector>
 
+#include "library/converter.hpp"
+
 namespace minimpi::fortran {
+
+using minimpi::Flow;  // For the entry points, which are in no namespace.
 
 template <class CHandle>
 struct Conversions;
@@ -56,19 +60,6 @@ int to_fortran(CHandle handle) {
   return is_predefined(number) ? static_cast<int>(number)
                                : Conversions<CHandle>::to_integer(handle);
 }
-
-/// The base of the temporaries that stand in for an argument during one call.
-class Converter {
- public:
-  Converter() = default;
-  Converter(const Converter&) = delete;
-  Converter& operator=(const Converter&) = delete;
-
- protected:
-  ~Converter() = default;
-};
-
-enum class Flow : std::uint8_t { in, out, both };
 
 /// No new handle is 0, so a result that still holds it was not set.
 template <Flow flow, class CHandle>

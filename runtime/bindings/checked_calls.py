@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from generate import NOTICE
-from table import Direction, Function, Parameter, all_functions
+from table import Direction, Function, Parameter, all_functions, write_output
 
 
 def macro_for(buffer: Parameter, following: Parameter) -> str:
@@ -38,7 +38,7 @@ def checked_call(function: Function) -> str:
 def main() -> None:
     calls = filter(None, map(checked_call, all_functions()))
     header = [NOTICE, "#pragma GCC system_header\n", *calls]
-    Path(sys.argv[1]).write_text("\n".join(header), encoding="utf-8")
+    write_output(Path(sys.argv[1]), "\n".join(header))
 
 
 if __name__ == "__main__":

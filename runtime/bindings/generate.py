@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from table import Chapter, Direction, Function, Mode, Parameter
-from table import all_functions, read_table
+from table import all_functions, read_table, write_output
 
 NOTICE = "/* Made from the table in runtime/bindings. Do not edit. */\n"
 UNTYPED_POINTERS = ("void*", "const void*")
@@ -172,10 +172,10 @@ def main() -> None:
     parser.add_argument("--cold-entry-points", type=Path, help="and this one, with all the others")
     options = parser.parse_args()
     if options.prototypes:
-        options.prototypes.write_text(prototypes(read_table()), encoding="utf-8")
+        write_output(options.prototypes, prototypes(read_table()))
     for path, are_hot in (options.hot_entry_points, True), (options.cold_entry_points, False):
         if path:
-            path.write_text(entry_points(are_hot), encoding="utf-8")
+            write_output(path, entry_points(are_hot))
 
 
 if __name__ == "__main__":

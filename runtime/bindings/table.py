@@ -70,6 +70,8 @@ from pathlib import Path
 
 from kinds import USUAL_KINDS, Kind, kind_named
 
+# The functions with which a layer counts the pieces of a buffer.
+PIECE_COUNTS = {"peers": "peers", "sources": "indegree", "destinations": "outdegree"}
 TABLE = Path(__file__).parent / "table"
 PARAMETER = re.compile(
     r"(?P<opens>\[)?(?P<mark>[>*&])?(?P<name>\w+)(:(?P<kind>\w+))?"
@@ -194,6 +196,20 @@ class Function:
     def buffers(self) -> list[BufferUse]:
         buffers = (p for p in self.parameters if p.kind.sort == "buffer")
         return [self.use_of(buffer) for buffer in buffers if "address" not in buffer.traits]
+
+    def list_length(self, parameter: Parameter, comm: str, prefix: str = "") -> str:
+        """C++ for the items of a list that this rank uses. A layer defines the functions in it.
+
+        `comm` is C++ for the communicator, and `prefix` gives the value of any other parameter.
+        """
+        for use in self.buffers:
+            if use.datatype == parameter:
+                length = f"{PIECE_COUNTS[use.amount]}({comm})"
+                is_read = use.access == "read"
+                return f"is_in_place({use.address.name}) ? 0 : {length}" if is_read else length
+        is_variable = any(p.name == parameter.length for p in self.parameters)
+        length = prefix * is_variable + (parameter.length or "0")
+        return if_read(parameter, length, comm, prefix)
 
     def use_of(self, buffer: Parameter) -> BufferUse:
         def trait_among(words: set[str], usual: str) -> str:
@@ -327,6 +343,18 @@ def read_table() -> list[Chapter]:
 
 def all_functions() -> list[Function]:
     return [function for chapter in read_table() for function in chapter.functions]
+
+
+def write_output(path: Path, text: str) -> None:
+    """Leaves a file alone that would not change, so that what includes it is not built again."""
+    if not path.exists() or path.read_text(encoding="utf-8") != text:
+        path.write_text(text, encoding="utf-8")
+
+
+def if_read(parameter: Parameter, length: str, comm: str, prefix: str) -> str:
+    """C++ for that length, or 0 on a rank that does not read the list."""
+    is_only_at_root = "root" in parameter.traits
+    return f"is_root({prefix}root, {comm}) ? {length} : 0" if is_only_at_root else length
 
 
 def effort(function: Function) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from generate import NOTICE, function_id
 from header import read_definitions
-from table import BufferUse, Direction, Function, Parameter, all_functions
+from table import BufferUse, Direction, Function, Parameter, all_functions, write_output
 
 DIRECTIONS = {
     Direction.IN: "in",
@@ -136,7 +136,7 @@ def main() -> None:
         array("all_buffers", "BufferUse", arrays.lists["BufferUse"]),
         array("all_traits", "Traits", [by_id.get(id, "{}") for id in range(max(by_id) + 1)]),
     ]
-    Path(sys.argv[1]).write_text("\n".join(parts) + "\n", encoding="utf-8")
+    write_output(Path(sys.argv[1]), "\n".join(parts) + "\n")
 
 
 if __name__ == "__main__":

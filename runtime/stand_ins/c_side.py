@@ -51,8 +51,6 @@ READY_MADE = {
     "  *is_copied = 0;\n  return 0;\n}",
     "ignore": "() { return 0; }",
 }
-# The functions of adapted.hpp that give the number of pieces in a buffer.
-PIECE_COUNTS = {"peers": "peers", "sources": "indegree", "destinations": "outdegree"}
 
 
 class Body:
@@ -85,18 +83,13 @@ class Body:
         return f"{c_type}* {parameter.name}"
 
     def length(self, parameter: Parameter) -> str:
-        for use in self.function.buffers:
-            if use.datatype == parameter:
-                length = f"{PIECE_COUNTS[use.amount]}(Comm::in(comm))"
-                is_read = use.access == "read"
-                return f"is_in_place({use.address.name}) ? 0 : {length}" if is_read else length
         if parameter.kind.name == "error_codes":
             is_one = any(p.name == "maxprocs" for p in self.parameters)
             counts = "&maxprocs, 1" if is_one else "array_of_maxprocs, count"
             return f"is_root(root, Comm::in(comm)) ? sum_of({counts}) : 0"
-        if "root" in parameter.traits:
-            return f"is_root(root, Comm::in(comm)) ? {parameter.length} : 0"
-        return "incount" if parameter.length == "outcount" else parameter.length or "0"
+        if parameter.length == "outcount":
+            return "incount"
+        return self.function.list_length(parameter, "Comm::in(comm)")
 
     def of_family(self, parameter: Parameter) -> str:
         name, family = parameter.name, class_name(parameter.kind.family or parameter.kind.name)

@@ -4,31 +4,11 @@
 #include <bit>
 #include <mutex>
 #include <set>
-#include <utility>
 
 namespace minimpi::stand_in {
 namespace {
 
-constexpr std::size_t trampoline_count = 256;
-
-struct Target {
-  AnyFunction function;
-  Adapter adapter;
-};
-
 std::mutex registration_mutex;
-std::array<Target, trampoline_count> targets;
-
-template <std::size_t place>
-void jump(void* first, void* second, void* third, void* fourth) {
-  targets[place].adapter(targets[place].function, first, second, third, fourth);
-}
-
-template <std::size_t... places>
-AnyFunction trampoline_at(std::size_t place, std::index_sequence<places...> /*all*/) {
-  static constexpr std::array all{jump<places>...};
-  return reinterpret_cast<AnyFunction>(all[place]);
-}
 
 }  // namespace
 
@@ -36,15 +16,8 @@ AnyFunction trampoline(AnyFunction function, Adapter adapter) {
   if (function == nullptr) {
     return nullptr;
   }
-  const std::scoped_lock lock(registration_mutex);
-  for (std::size_t place = 0; place < trampoline_count; ++place) {
-    Target& target = targets[place];
-    if (target.function == nullptr) {
-      target = {function, adapter};
-    }
-    if (target.function == function && target.adapter == adapter) {
-      return trampoline_at(place, std::make_index_sequence<trampoline_count>());
-    }
+  if (const AnyFunction found = Trampolines::leading_to(function, adapter)) {
+    return found;
   }
   refuse("room for more than 256 different functions as operations and error handlers");
 }

@@ -2,11 +2,10 @@
 // arguments, and call those.
 #pragma once
 
+#include "library/trampolines.hpp"
 #include "stand_ins/converters.hpp"
 
 namespace minimpi::stand_in {
-
-using AnyFunction = void (*)();
 
 template <class Result = int, class... Arguments>
 Result call(AnyFunction function, Arguments... arguments) {
@@ -63,9 +62,7 @@ auto conversion(AnyFunction function) {
   return function != nullptr ? convert_data<Number, place> : nullptr;
 }
 
-/// Operations and error handlers have no extra state, so each needs a function of its own. Both get
-/// at most four pointers, which the trampoline hands to `adapter`.
-using Adapter = void (*)(AnyFunction function, void*, void*, void*, void*);
+/// Ends the job if none is left.
 AnyFunction trampoline(AnyFunction function, Adapter adapter);
 
 template <class OurFunction>

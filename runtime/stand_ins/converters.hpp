@@ -6,11 +6,10 @@
 #include <cstdlib>
 #include <type_traits>
 
+#include "library/converter.hpp"
 #include MINIMPI_VALUES
 
 namespace minimpi::stand_in {
-
-enum class Flow : std::uint8_t { in, out, both };
 
 /// No call gives this as a number or a handle, so a result that still holds it was not set.
 constexpr int unset = INT_MIN + 1;
@@ -118,16 +117,6 @@ struct Crossing {
     }
     variable = Family::out(value);
   }
-};
-
-class Converter {
- public:
-  Converter() = default;
-  Converter(const Converter&) = delete;
-  Converter& operator=(const Converter&) = delete;
-
- protected:
-  ~Converter() = default;
 };
 
 template <class Family, Flow flow>

@@ -9,6 +9,7 @@ from pathlib import Path
 from abi import NOTICE, Abi
 from c_side import c_entry_points, common_blocks
 from fortran_side import fortran_entry_points, their_header
+from table import write_output
 from values import values_header
 
 WRITERS = {
@@ -27,7 +28,7 @@ def main() -> None:
     options = parser.parse_args()
     for path in options.outputs:
         lines = WRITERS[path.name.removeprefix(f"{options.abi.name}_")](options.abi)
-        path.write_text("\n".join([NOTICE, *lines]) + "\n", encoding="utf-8")
+        write_output(path, "\n".join([NOTICE, *lines]) + "\n")
 
 
 if __name__ == "__main__":

@@ -63,7 +63,7 @@ foreach abi : ['mpich', 'openmpi']
   c_library = shared_library(
     'minimpi_' + abi,
     [made[0], made[1], made[2], prototypes, 'adapted.cpp', 'callbacks.cpp', 'loading.cpp'],
-    include_directories: runtime_includes,
+    include_directories: [runtime_includes, '../../fortran'],
     cpp_args: [
       [layer_args, '-fvisibility=hidden', '-fno-exceptions', '-fasynchronous-unwind-tables'],
       '-DMINIMPI_VALUES="@0@"'.format(outputs[0]),
