@@ -34,9 +34,11 @@ if cpp.get_id() == 'gcc' and not precompiles
   # It then spends less time on collecting its own garbage.
   add_project_arguments('--param=ggc-min-heapsize=1048576', language: 'cpp')
 endif
-# For code that only converts arguments, or is seldom run. It compiles in two thirds of the time.
+# For code that only converts arguments, and for code that is seldom run. Each of these levels
+# compiles in about three quarters of the time of the one above it.
 is_optimised = get_option('optimization') in ['2', '3']
 lightly_optimised = is_optimised ? ['-O1'] : []
+barely_optimised = is_optimised ? ['-Og'] : []
 
 fs = import('fs')
 python = find_program('python3')

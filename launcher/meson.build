@@ -1,4 +1,4 @@
-launcher_sources = []
+launcher_sources = files('launch.cpp')
 foreach folder : ['system', 'job', 'report', 'trace', 'run', 'explore', 'command']
   subdir(folder)
 endforeach
@@ -7,7 +7,12 @@ endforeach
 launcher_library = static_library(
   'launcher',
   launcher_sources,
-  cpp_args: [lightly_optimised, '-DMINIMPI_VERSION="@0@"'.format(meson.project_version())],
+  cpp_args: [
+    barely_optimised,
+    '-DMINIMPI_LOCATOR="@0@"'.format(relative_paths['libexec from bin'] / 'minimpi-locate'),
+    '-DMINIMPI_STAND_INS="@0@"'.format(relative_paths['lib from bin'] / 'minimpi'),
+    '-DMINIMPI_VERSION="@0@"'.format(meson.project_version()),
+  ],
   cpp_pch: precompiles ? '../runtime/base/precompiled/libraries.hpp' : [],
   dependencies: [segment_dep, dependency('nlohmann_json', include_type: 'system')],
 )
@@ -27,8 +32,9 @@ locator = executable(
   'minimpi-locate',
   'report/locate.cpp',
   'report/sources.cpp',
+  '../runtime/base/text.cpp',
   include_directories: runtime_includes,
-  cpp_args: lightly_optimised,
+  cpp_args: barely_optimised,
   dependencies: [boost_headers, dependency('libdw', include_type: 'system')],
   install: true,
   install_dir: get_option('libexecdir'),
@@ -60,11 +66,6 @@ static_cpp = get_option('b_sanitize') == 'none' ? ['-static-libstdc++', '-Wl,--g
 mpiexec = executable(
   'mpiexec',
   'main.cpp',
-  cpp_args: [
-    lightly_optimised,
-    '-DMINIMPI_LOCATOR="@0@"'.format(relative_paths['libexec from bin'] / 'minimpi-locate'),
-    '-DMINIMPI_STAND_INS="@0@"'.format(relative_paths['lib from bin'] / 'minimpi'),
-  ],
   dependencies: launcher_dep,
   link_args: cpp.get_supported_link_arguments(static_cpp),
   link_depends: [gdb_commands, heap_watcher, locator, redirector],

@@ -1,7 +1,7 @@
 runtime_includes = [public_includes, include_directories('.')]
 
 # What a program's inner loops call goes into runtime_sources, and is fully optimised. The rest goes
-# here, and compiles in half the time.
+# here, and compiles much faster.
 cold_sources = []
 
 subdir('base')
@@ -53,7 +53,7 @@ hot_and_cold = [
   static_library(
     'cold_runtime',
     cold_sources,
-    cpp_args: [lightly_optimised, '-DMINIMPI_VERSION="@0@"'.format(meson.project_version())],
+    cpp_args: [barely_optimised, '-DMINIMPI_VERSION="@0@"'.format(meson.project_version())],
     kwargs: runtime_settings,
   ),
 ]

@@ -12,13 +12,16 @@
 #include <tuple>
 #include <type_traits>
 
+#include "base/text.hpp"
+
 namespace minimpi {
 
 template <class Value>
 void encode_into(std::string& out, const Value& value) {
   const auto encode_all = [&](const auto&... fields) { (encode_into(out, fields), ...); };
   if constexpr (std::is_integral_v<Value> || std::is_enum_v<Value>) {
-    out.append(std::to_string(static_cast<std::int64_t>(value))).push_back(':');
+    append(out, static_cast<long long>(value));
+    out += ':';
   } else if constexpr (std::is_same_v<Value, std::string>) {
     encode_into(out, value.size());
     out += value;

@@ -41,7 +41,7 @@ void check_logical_size(int size) {
 
 }  // namespace
 
-double wtime() {
+[[gnu::flatten]] double wtime() {
   if (pretended_time != nullptr) [[unlikely]] {
     return static_cast<double>(pretended_time()) * 1e-9;
   }

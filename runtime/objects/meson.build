@@ -1,6 +1,5 @@
-runtime_sources += files('comm.cpp')
+runtime_sources += files('attributes.cpp', 'comm.cpp')
 cold_sources += files(
-  'attributes.cpp',
   'errhandler.cpp',
   'error_codes.cpp',
   'group.cpp',
