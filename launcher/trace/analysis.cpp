@@ -112,10 +112,11 @@ void add_ranks(const History& history, Analysis& analysis) {
     rank.life = last - first;
     rank.in_mpi += span.thread == 0 ? span.end - span.start : 0;
     rank.waited += span.thread == 0 ? span.waited : 0;
-    if (span.waited_for != History::none) {
-      analysis.ranks[history.spans[span.waited_for].process].kept_others += span.waited;
-    }
     all_waiting += span.waited;
+  }
+  const std::vector<Time> blame = trace_blame_to_roots(history);
+  for (std::size_t process = 0; process < blame.size(); ++process) {
+    analysis.ranks[process].kept_others = blame[process];
   }
   for (const History::Ending& ending : history.endings) {
     analysis.ranks[ending.process].life = history.end - lives[ending.process].first;

@@ -97,9 +97,19 @@ static void wait_for_one(void) {
       MPI_Test(&request, &flag, MPI_STATUS_IGNORE);
     }
   } else {
+    while (is_mode("iprobe") && !flag) {
+      MPI_Iprobe(1, 3, WORLD, &flag, MPI_STATUS_IGNORE);
+    }
     MPI_Probe(1, 3, WORLD, MPI_STATUS_IGNORE);
     MPI_Recv(data, 8, MPI_BYTE, 1, 3, WORLD, MPI_STATUS_IGNORE);
   }
+}
+
+/* Each rank waits for the one before it, but only the first is slow. */
+static void chain(void) {
+  MPI_Recv(data, 8, MPI_BYTE, rank > 0 ? rank - 1 : MPI_PROC_NULL, 0, WORLD, MPI_STATUS_IGNORE);
+  work(rank == 0 ? 50 : 1);
+  MPI_Send(data, 8, MPI_BYTE, rank + 1 < size ? rank + 1 : MPI_PROC_NULL, 0, WORLD);
 }
 
 static void uneven(void) {
@@ -158,6 +168,8 @@ int main(int argc, char** argv) {
     halo();
   } else if (is_mode("manager")) {
     manager();
+  } else if (is_mode("chain")) {
+    chain();
   } else if (is_mode("uneven")) {
     uneven();
   } else if (is_mode("partitioned")) {

@@ -153,6 +153,10 @@ class Why(Scenario):
                         mpiexec("-n", 2, "--profile", *flags, WORK, mode), 0, "most for rank 1"
                     )
 
+    def test_a_chain_of_waits_is_blamed_on_its_root(self):
+        result = mpiexec("-n", 4, "--simulate", "--profile", *EXACT, WORK, "chain")
+        self.assertRegex(result.stderr, r"most for rank 0: 9\d%")
+
     def test_finalize_blames_nobody(self):
         result = mpiexec("-n", 2, "--profile", program("racing"), "none")
         self.assertNotIn("waited most", self.succeeds(result) + result.stderr)

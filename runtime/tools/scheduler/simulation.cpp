@@ -60,33 +60,49 @@ long sleeps_so_far() {
 class Stopwatch {
  public:
   Stopwatch() {
-    // Reading the clocks takes a system call, which the program does not make.
-    std::array<Time, 15> trials{};
-    for (Time& trial : trials) {
+    // Reading the clocks takes time, which the program does not spend.
+    std::array<Time, 15> busy{};
+    std::array<Time, 15> passed{};
+    for (std::size_t trial = 0; trial < busy.size(); ++trial) {
       start();
-      trial = elapsed();
+      std::tie(passed[trial], busy[trial]) = read();
     }
-    std::ranges::sort(trials);
-    bias_ = trials[trials.size() / 2];
+    std::ranges::sort(busy);
+    std::ranges::sort(passed);
+    processor_bias_ = busy[busy.size() / 2];
+    wall_bias_ = passed[passed.size() / 2];
   }
 
   void start() {
     sleeps_ = sleeps_so_far();
-    wall_ = read_clock(CLOCK_MONOTONIC);
     processor_ = read_clock(CLOCK_PROCESS_CPUTIME_ID);
+    wall_ = read_clock(CLOCK_MONOTONIC);
   }
 
   /// Processor time, unless the program has slept or waited for a file. That takes as long
   /// anywhere.
   [[nodiscard]] Time elapsed() const {
     constexpr Time shortest_sleep = 50'000;
-    const Time busy = std::max<Time>(read_clock(CLOCK_PROCESS_CPUTIME_ID) - processor_ - bias_, 0);
-    const Time passed = read_clock(CLOCK_MONOTONIC) - wall_;
-    return passed > busy + shortest_sleep && sleeps_so_far() != sleeps_ ? passed : busy;
+    // The processor's clock takes a system call, whose cost varies by more than a short stretch
+    // lasts when another process has just used the core. The wall's takes none.
+    constexpr Time short_stretch = 20'000;
+    const auto [passed, busy] = read();
+    if (passed > busy + shortest_sleep && sleeps_so_far() != sleeps_) {
+      return passed;
+    }
+    return busy < short_stretch ? std::min(busy, passed) : busy;
   }
 
  private:
-  Time bias_ = 0;
+  /// The time that has passed, and the processor's.
+  [[nodiscard]] std::pair<Time, Time> read() const {
+    const Time passed = read_clock(CLOCK_MONOTONIC) - wall_ - wall_bias_;
+    const Time busy = read_clock(CLOCK_PROCESS_CPUTIME_ID) - processor_ - processor_bias_;
+    return {std::max<Time>(passed, 0), std::max<Time>(busy, 0)};
+  }
+
+  Time processor_bias_ = 0;
+  Time wall_bias_ = 0;
   Time processor_ = 0;
   Time wall_ = 0;
   long sleeps_ = 0;
