@@ -76,7 +76,10 @@ void debug_ranks(Choices& to, const Words& values) {
     const auto dash = run.find('-', 1);
     const int first = rank_in(run.substr(0, dash));
     const int last = dash != std::string::npos ? rank_in(run.substr(dash + 1)) : first;
-    for (int rank = std::min(first, last); rank <= std::max(first, last); ++rank) {
+    if (last < first) {
+      throw Refusal(exit_bad_usage, "--gdb has the range '", run, "'; it must ascend");
+    }
+    for (int rank = first; rank <= last; ++rank) {
       to.plan.debugged_ranks.insert(process_at(rank));
     }
   }

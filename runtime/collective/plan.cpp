@@ -67,6 +67,24 @@ void Plan::enrol() {
   number_ = enrol_collective(comm_);
   label_ = is_persistent ? next_persistent_label(comm_, origin.function)
                          : label_for(comm_, number_, origin.function);
+  const Call& call = Call::current();
+  for (int at = 0; !is_blocking && at < call.traits().parameter_count; ++at) {
+    arguments_.push_back(call.given_value(at));
+  }
+}
+
+ShownArguments Plan::shown_arguments() const {
+  const std::span parameters = traits_of(origin.function).parameters();
+  ShownArguments shown;
+  for (std::size_t at = 0; at < std::min(parameters.size(), arguments_.size()); ++at) {
+    const Parameter& parameter = parameters[at];
+    const bool is_freed =
+        is_shown_handle(parameter) && handles.find(arguments_[at], parameter.kind) == nullptr;
+    if (auto one = show({&parameter, arguments_[at]}); one && !is_freed) {
+      shown.push_back(std::move(*one));
+    }
+  }
+  return shown;
 }
 
 void Plan::begin() {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <boost/container/small_vector.hpp>
+#include <boost/container/static_vector.hpp>
 #include <functional>
 #include <optional>
 #include <vector>
@@ -49,6 +50,7 @@ class Plan final : public Request, public Pooled<Plan> {
   void let_go() override;
   void cancel() override;
   void explain(WaitReport& report) const override;
+  [[nodiscard]] ShownArguments shown_arguments() const override;
 
   std::function<void()> on_done;
   bool is_blocking = false;
@@ -86,6 +88,8 @@ class Plan final : public Request, public Pooled<Plan> {
   Comm& comm_;
   std::uint32_t number_ = 0;
   CollectiveLabel label_;
+  /// Those of its call, if it outlasts that.
+  boost::container::static_vector<std::intptr_t, 16> arguments_;
   Few<Step> steps_;
   int sends_ = 0;
   int receives_ = 0;

@@ -107,6 +107,7 @@ class CommandLine(Scenario):
             "--timeout soon true": "'soon'",
             "--check=all true": "--check=strict",
             "--bind-to me true": "core or none",
+            "-n 3 --gdb 2-1 true": "it must ascend",
             "-n 2 --gdb 2 true": "from 0 to 1",
             "--seed -1 true": "'-1'",
             "--trace run.txt true": ".html or .json",

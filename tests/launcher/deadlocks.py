@@ -57,6 +57,7 @@ class Deadlocks(Scenario):
         self.assertRegex(report, rf"MPI_Waitall.* {at('the wait')}")
         self.assertRegex(report, rf"for MPI_Irecv.*tag=4.* {at('the first request')}")
         self.assertRegex(report, rf"for MPI_Issend.*tag=5.* {at('the second request')}")
+        self.assertIn("for MPI_Ibcast(count=7, MPI_CHAR, root=1, MPI_COMM_WORLD)", report)
 
     def test_a_rank_that_skips_a_collective(self):
         self.assertRegex(self.report(4, "missing"), rf"ranks 1-3 +MPI_Allreduce.* {at('the sum')}")

@@ -39,10 +39,12 @@ static void with_thread(void* (*work)(void*)) {
 }
 
 static void wait_for_requests(void) {
-  MPI_Request requests[2];
+  MPI_Request requests[3];
+  char word[7];
+  MPI_Ibcast(word, 7, MPI_CHAR, 1 - rank, WORLD, &requests[2]);
   MPI_Irecv(&number, 1, MPI_INT, 1 - rank, 4, WORLD, &requests[0]); /* the first request */
   MPI_Issend(&rank, 1, MPI_INT, 1 - rank, 5, WORLD, &requests[1]);  /* the second request */
-  MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);                    /* the wait */
+  MPI_Waitall(3, requests, MPI_STATUSES_IGNORE);                    /* the wait */
 }
 
 /* Rank 0 notes that it needs ranks 1 and 2. Then rank 1 comes, but rank 2 never does. */
