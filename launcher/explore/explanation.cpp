@@ -1,5 +1,7 @@
 #include "explore/explanation.hpp"
 
+#include <span>
+
 namespace minimpi {
 namespace {
 
@@ -9,7 +11,31 @@ using Wishes = std::vector<Decision>;
 constexpr std::chrono::seconds time_to_shrink{30};
 constexpr std::size_t most_wishes_told = 8;
 /// When the usual run fails, so many other outcomes are tried in search of one that passes.
-constexpr int most_alternatives = 64;
+constexpr std::size_t most_alternatives = 64;
+
+bool seldom_matters(const Decision& decision) {
+  return decision.step.seldom_matters;
+}
+
+/// Steps with another outcome for each, those that would explain most first.
+std::vector<std::pair<Step, int>> list_changes(Wishes taken) {
+  std::vector<std::pair<Step, int>> changes;
+  std::ranges::stable_partition(taken, std::not_fn(seldom_matters));
+  for (const Decision& decision : taken) {
+    for (const int other : decision.others) {
+      changes.emplace_back(decision.step, other);
+    }
+  }
+  // Then late data for early, and for an action one place later.
+  for (const auto kind : {Step::Kind::late_data, Step::Kind::choice}) {
+    for (const auto& [step, others, needs] : taken) {
+      if (step.kind == kind && (step.outcome >= 0) == (kind == Step::Kind::choice)) {
+        changes.emplace_back(step, step.outcome + 1);
+      }
+    }
+  }
+  return changes;
+}
 
 class Explainer {
  public:
@@ -26,6 +52,11 @@ class Explainer {
 
   /// Drops ever smaller stretches, as long as the failure stays.
   void shrink(Wishes& wishes) {
+    // To delay a shared lock delays what is done under it, which is the likelier cause.
+    Wishes weighty = wishes;
+    if (std::erase_if(weighty, seldom_matters) > 0 && fails(weighty)) {
+      wishes = std::move(weighty);
+    }
     for (std::size_t stretch = wishes.size(); stretch > 0 && has_time();) {
       const std::size_t before = wishes.size();
       for (std::size_t end = wishes.size(); end > 0 && has_time(); end -= std::min(end, stretch)) {
@@ -58,22 +89,18 @@ class Explainer {
   /// The run with no wishes fails. Looks for one choice that would let it pass.
   std::string tell_usual_run() {
     fails({});
-    int tried = 0;
-    for (const Decision& decision : Wishes(latest_.taken)) {
-      std::vector<int> others = decision.others;
-      if (decision.step.outcome >= 0) {
-        others.push_back(decision.step.outcome + 1);  // For an action, one place later.
-      }
-      for (const int other : others) {
-        Wishes cure{{decision.step}};
-        cure[0].step.outcome = other;
-        if (++tried <= most_alternatives && has_time() && !fails(cure) && !latest_.has_failed()) {
-          return "it fails when:" + contrast({{decision.step}}, cure, 0);
-        }
+    const auto changes = list_changes(latest_.taken);
+    for (const auto& [step, other] :
+         std::span(changes).first(std::min(changes.size(), most_alternatives))) {
+      Wishes cure{{step}};
+      cure[0].step.outcome = other;
+      if (has_time() && !fails(cure) && !latest_.has_failed()) {
+        return "it fails when:" + contrast({{step}}, cure, 0);
       }
     }
-    return tried == 0 ? "it fails with no choice to blame"
-                      : "it fails in the usual order, and in each of the others that were tried";
+    return changes.empty()
+               ? "it fails with no choice to blame"
+               : "it fails in the usual order, and in each of the others that were tried";
   }
 
  private:
@@ -118,9 +145,11 @@ class Explainer {
 std::vector<Decision> wishes_for(const Outcome& outcome) {
   Wishes wishes;
   for (const Decision& decision : outcome.taken) {
-    // Sends are buffered anyway, unless there is a wish against it.
-    if (decision.step.kind != Step::Kind::release && decision.step.outcome != Step::later) {
-      wishes.push_back({decision.step});
+    // Sends are buffered and data is early anyway, unless there is a wish against it.
+    const Step& step = decision.step;
+    if (step.kind == Step::Kind::choice ? step.outcome != Step::later
+                                        : step.kind != Step::Kind::release && step.outcome >= 0) {
+      wishes.push_back({step});
     }
   }
   return wishes;

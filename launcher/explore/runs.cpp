@@ -31,17 +31,18 @@ void Run::show() const {
   copy_file(errors, STDERR_FILENO);
 }
 
-std::int64_t Runs::start(Variation variation, bool is_quiet) {
+std::int64_t Runs::start(Variation variation) {
+  begin(std::move(variation), std::nullopt);
+  return started_;
+}
+
+void Runs::begin(Variation variation, const std::optional<std::string>& explanation) {
   JobPlan plan = plan_;
-  plan.seed = variation.seed;
-  plan.scheduling = variation.scheduling;
-  plan.given = variation.given;
   plan.is_explored = true;
-  plan.is_quiet = is_quiet;
-  if (variation.is_impatient) {
-    plan.time_to_suspect = std::chrono::seconds(1);
-  }
-  if (is_quiet) {
+  plan.is_quiet = !explanation;
+  plan.explanation = explanation.value_or("");
+  variation.cut_at = deadline_ ? deadline_->time_since_epoch().count() : 0;
+  if (plan.is_quiet) {
     plan.trace_path = plan.report_path = "";
     plan.prints_profile = false;
     plan.test_findings.reset();
@@ -50,10 +51,10 @@ std::int64_t Runs::start(Variation variation, bool is_quiet) {
   Run run{++started_, {}, scratch_file(), scratch_file()};
   const KeptInput::Feed feed = input_.begin_run();
   const Descriptor& errors = is_same_file(STDOUT_FILENO, STDERR_FILENO) ? run.output : run.errors;
-  const pid_t supervisor =
-      front_.start(plan, {feed.reader.number(), run.output.number(), errors.number()});
+  const Redirection streams{feed.reader.number(), run.output.number(), errors.number()};
+  const pid_t supervisor = plan.is_quiet ? front_.start_varied(plan, variation, streams)
+                                         : front_.start(variation.of(plan), streams);
   running_.try_emplace(supervisor, Running{std::move(run), feed.feeder, std::move(variation)});
-  return started_;
 }
 
 Run Runs::finish_any() {
@@ -72,8 +73,8 @@ Run Runs::finish_any() {
   return std::move(ended.run);
 }
 
-Run Runs::run(Variation variation, bool is_quiet) {
-  start(std::move(variation), is_quiet);
+Run Runs::run(Variation variation) {
+  start(std::move(variation));
   return finish_any();
 }
 
@@ -84,8 +85,11 @@ void Runs::cancel_all() {
   }
 }
 
-void Runs::show_failure(Variation variation, const Run& otherwise) {
-  const Run loud = interruption() == 0 ? run(std::move(variation), false) : Run{};
+void Runs::show_failure(Variation variation, const Run& otherwise, const std::string& explanation) {
+  if (interruption() == 0) {
+    begin(std::move(variation), explanation);
+  }
+  const Run loud = running() > 0 ? finish_any() : Run{};
   say("");
   (loud.outcome.has_failed() && interruption() == 0 ? loud : otherwise).show();
 }
@@ -93,7 +97,8 @@ void Runs::show_failure(Variation variation, const Run& otherwise) {
 void Runs::show_success(Variation variation) {
   // A case's framework counts the checks of one run.
   if (plan_.test_reports || plan_.records_calls() || !plan_.report_path.empty()) {
-    const Run loud = run(first_warned_.value_or(std::move(variation)), false);
+    begin(first_warned_.value_or(std::move(variation)), "");
+    const Run loud = finish_any();
     if (plan_.test_reports || plan_.prints_profile) {
       say("");
       loud.show();

@@ -17,15 +17,6 @@ struct Run {
   void show() const;
 };
 
-/// What makes one run differ from the others.
-struct Variation {
-  std::optional<std::uint64_t> seed{};
-  Scheduling scheduling = Scheduling::none;
-  std::vector<Decision> given{};
-  /// For the many runs that only explain a failure, which may be an endless poll.
-  bool is_impatient = false;
-};
-
 /// The launcher could not start the job at all, and has said why.
 struct NoStart {
   int exit_code;
@@ -35,16 +26,18 @@ class Runs {
  public:
   Runs(Front& front, const JobPlan& plan) : front_(front), plan_(plan) {}
 
-  /// A quiet run is faster, and writes no trace or report. Returns the run's number.
-  std::int64_t start(Variation variation, bool is_quiet = true);
+  /// Such a run is quiet: it is faster, and writes no trace or report. Returns its number.
+  std::int64_t start(Variation variation);
   /// Throws NoStart.
   Run finish_any();
-  Run run(Variation variation, bool is_quiet = true);
+  Run run(Variation variation);
   /// For the user to see, in full. If it does not fail, `otherwise` is shown in its place.
-  void show_failure(Variation variation, const Run& otherwise);
+  void show_failure(Variation variation, const Run& otherwise, const std::string& explanation);
   /// After all have passed: shows their warnings, and writes the files that the user asked for.
   void show_success(Variation variation);
   void cancel_all();
+  /// Runs that start from now on are cut at that time.
+  void set_deadline(std::optional<Clock::time_point> deadline) { deadline_ = deadline; }
 
   [[nodiscard]] int running() const { return static_cast<int>(running_.size()); }
   [[nodiscard]] std::int64_t started() const { return started_; }
@@ -66,11 +59,15 @@ class Runs {
     Variation variation;
   };
 
+  /// A loud run has an explanation, which may be empty.
+  void begin(Variation variation, const std::optional<std::string>& explanation);
+
   Front& front_;
   const JobPlan& plan_;
   KeptInput input_;
   std::map<pid_t, Running> running_;
   std::int64_t started_ = 0;
+  std::optional<Clock::time_point> deadline_;
   std::map<std::string, std::string> warnings_;
   std::optional<Variation> first_warned_;
   bool has_progress_line_ = false;

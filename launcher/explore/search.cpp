@@ -19,6 +19,28 @@ std::optional<int> find_unlike(const std::vector<std::uint64_t>& one,
   return unlike != one.end() ? std::optional<int>(unlike - one.begin()) : std::nullopt;
 }
 
+std::string describe_bound(Bound bound, int poll_limit, bool has_early_search) {
+  switch (bound) {
+    case Bound::polls:
+      return text("no poll failed, and no lock or access waited, more than ", poll_limit,
+                  " times in a row by choice (--explore-polls)");
+    case Bound::cancel:
+      return "MPI_Cancel of a send, or of a receive that had its message, was tried at one moment";
+    case Bound::late_data:
+      return has_early_search ? "the data of each run moved all late or all early"
+                              : "data moved late in every run but one, which had all of it early";
+    case Bound::window_memory:
+      return "loads and stores in a window, and one rank's accesses between two flushes, were not "
+             "tried in every order";
+    case Bound::many_accesses:
+      return text("puts and gets were tried in every order only up to ", most_ordered_stretches,
+                  " stretches of memory on each rank, and twice that in all");
+    case Bound::rounding:
+      break;
+  }
+  return "accumulates of floating-point numbers were rounded in one order";
+}
+
 class Search {
  public:
   Search(Runs& runs, int workers, Clock::time_point began)
@@ -26,14 +48,21 @@ class Search {
 
   /// Nothing if runs side by side may have disturbed each other, as by writing one file.
   std::optional<int> conclude() {
+    runs_.set_deadline(runs_.plan().search_limit.deadline(began_));
     go();
+    if (facts_.wants_early_data && is_through_ && !failed_ && !changeable_) {
+      tree_ = {};
+      has_early_data_ = true;
+      is_through_ = false;
+      go();
+    }
     if (first_ && first_->outcome.test_cases > 0) {
       return conclude_cases();
     }
     if (!failed_ && !changeable_ && is_through_) {
       repeat_first();
     }
-    runs_.front().set_deadline(std::nullopt);
+    runs_.set_deadline(std::nullopt);
     const auto explained = failed_ ? explain_failure(runs_, failed_->outcome) : std::nullopt;
     if (had_company_ && runs_.interruption() == 0 && (changeable_ || (failed_ && !explained))) {
       return std::nullopt;
@@ -43,16 +72,12 @@ class Search {
 
  private:
   bool is_stopped() {
-    return runs_.interruption() != 0 ||
-           runs_.plan().search_limit.is_met(runs_.started(), Clock::now() - began_);
+    return runs_.interruption() != 0 || runs_.plan().search_limit.is_met(runs_.started(), began_);
   }
 
   /// Whether the run was cut short by us or by the user.
   bool was_cut_short(const Run& run) {
-    return run.outcome.exit_code == exit_code_of_signal(SIGHUP)
-               ? runs_.plan().search_limit.is_out_of_time(Clock::now() - began_) ||
-                     runs_.interruption() != 0
-               : run.outcome.exit_code != 0 && runs_.interruption() != 0;
+    return run.outcome.was_cut || (run.outcome.exit_code != 0 && runs_.interruption() != 0);
   }
 
   void go() {
@@ -66,8 +91,10 @@ class Search {
           break;
         }
         had_company_ |= runs_.running() > 0;
-        under_way[runs_.start(
-            {.scheduling = Scheduling::scripted, .given = Tree::path_to(*branch)})] = *branch;
+        under_way[runs_.start({.scheduling = Scheduling::scripted,
+                               .given = Tree::path_to(*branch),
+                               .has_early_data = has_early_data_,
+                               .is_fresh = !first_})] = *branch;
       }
       if (runs_.running() == 0) {
         is_through_ = !is_cut;
@@ -85,10 +112,10 @@ class Search {
 
   void take(Run run, const Tree::Branch& branch) {
     const RunFacts& facts = run.outcome.facts;
-    facts_.was_bounded |= facts.was_bounded;
+    facts_.bounds |= facts.bounds;
     facts_.is_too_large |= facts.is_too_large;
     facts_.has_threads |= facts.has_threads;
-    facts_.has_cancels |= facts.has_cancels;
+    facts_.wants_early_data |= facts.wants_early_data;
     facts_.has_files |= facts.has_files;
     if (run.outcome.has_failed() && run.outcome.test_cases == 0) {
       failed_ = std::move(run);
@@ -101,11 +128,6 @@ class Search {
     outcomes_ += facts.is_redundant ? 0 : 1;
     if (!first_) {
       first_ = std::move(run);
-      // Not before, as the cases of a unit test each have the limit for themselves.
-      if (const std::chrono::milliseconds limit(runs_.plan().search_limit.milliseconds);
-          limit.count() > 0) {
-        runs_.front().set_deadline(began_ + limit);
-      }
     }
   }
 
@@ -116,6 +138,7 @@ class Search {
     std::vector<Decision> wishes = wishes_for(first);
     std::erase_if(wishes, [](const Decision& wish) { return !wish.step.is_decision(); });
     const auto is_like_first = [&](Variation variation) {
+      variation.is_fresh = true;
       Run run = runs_.run(std::move(variation));
       is_through_ &= !was_cut_short(run);
       changeable_ = is_through_ ? find_unlike(first.calls, run.outcome.calls) : std::nullopt;
@@ -177,9 +200,12 @@ class Search {
                      unrepeatable_advice));
       return exit_failed;
     }
-    runs_.show_failure({.scheduling = Scheduling::wished, .given = explained->wishes}, failed);
-    runs_.say(text(count, "\n", explained->lines, "\nto replay it:\n  ",
-                   runs_.replay_command("--replay " + write_wishes(explained->wishes))));
+    const std::string explanation =
+        text(explained->lines, "\nto replay it:\n  ",
+             runs_.replay_command("--replay " + write_wishes(explained->wishes)));
+    runs_.show_failure({.scheduling = Scheduling::wished, .given = explained->wishes}, failed,
+                       explanation);
+    runs_.say(text(count, "\n", explanation));
     // A case's framework has heard of the failure, and may have expected it.
     return runs_.plan().test_reports ? failed.outcome.exit_code : exit_failed;
   }
@@ -212,14 +238,15 @@ class Search {
       runs_.say(text("incomplete: ", counted(outcomes_, "outcome"), " passed, but ", doubt));
       return exit_incomplete;
     }
-    runs_.say(text(
-        "all outcomes pass: ", outcomes_, ", in ", counted(runs_.started(), "run"),
-        facts_.was_bounded
-            ? text("\n  within a bound: no poll failed, and no lock or atomic waited, more than ",
-                   runs_.plan().poll_limit, " times in a row by choice (--explore-polls)")
-            : "",
-        facts_.has_cancels ? "\n  within a bound: each MPI_Cancel was tried at one moment only"
-                           : ""));
+    std::string verdict =
+        text("all outcomes pass: ", outcomes_, ", in ", counted(runs_.started(), "run"));
+    for (int number = 0; facts_.bounds >> number != 0; ++number) {
+      if (const auto bound = static_cast<Bound>(number); facts_.has(bound)) {
+        verdict += "\n  within a bound: " +
+                   describe_bound(bound, runs_.plan().poll_limit, has_early_data_);
+      }
+    }
+    runs_.say(verdict);
     return 0;
   }
 
@@ -232,6 +259,8 @@ class Search {
   std::int64_t outcomes_ = 0;
   bool is_through_ = false;
   bool had_company_ = false;
+  /// The tree is that of a second search, as late data has ruled some orders of accesses out.
+  bool has_early_data_ = false;
   std::optional<Run> first_;
   std::optional<Run> failed_;
   /// A process that made other calls, or sent other data, than it did with the same choices before.

@@ -37,6 +37,8 @@ struct Outcome {
   int exit_code = 0;
   /// False if the launcher refused to start it.
   bool has_run = false;
+  /// It was ended by the time limit of its search.
+  bool was_cut = false;
   /// In a unit test's case, a check has failed.
   bool has_failed_check = false;
   /// How many jobs it has started for the cases of a unit test.
@@ -58,9 +60,9 @@ struct Outcome {
     return (exit_code != 0 || has_failed_check) && !facts.is_redundant;
   }
   static auto fields(auto& self) {
-    return std::tie(self.exit_code, self.has_run, self.has_failed_check, self.test_cases,
-                    self.execution_hash, self.simulated_time, self.warnings, self.facts, self.taken,
-                    self.calls, self.data, self.told);
+    return std::tie(self.exit_code, self.has_run, self.was_cut, self.has_failed_check,
+                    self.test_cases, self.execution_hash, self.simulated_time, self.warnings,
+                    self.facts, self.taken, self.calls, self.data, self.told);
   }
 };
 

@@ -27,11 +27,13 @@ struct SearchLimit {
   std::int64_t runs = 0;
   std::int64_t milliseconds = 0;
 
-  [[nodiscard]] bool is_out_of_time(Clock::duration spent) const {
-    return milliseconds > 0 && spent >= std::chrono::milliseconds(milliseconds);
+  [[nodiscard]] std::optional<Clock::time_point> deadline(Clock::time_point began) const {
+    return milliseconds > 0 ? std::optional(began + std::chrono::milliseconds(milliseconds))
+                            : std::nullopt;
   }
-  [[nodiscard]] bool is_met(std::int64_t made, Clock::duration spent) const {
-    return made > 0 && ((runs > 0 && made >= runs) || is_out_of_time(spent));
+  [[nodiscard]] bool is_met(std::int64_t made, Clock::time_point began) const {
+    return made > 0 && ((runs > 0 && made >= runs) ||
+                        Clock::now() >= deadline(began).value_or(Clock::time_point::max()));
   }
   static auto fields(auto& self) { return std::tie(self.runs, self.milliseconds); }
 };
@@ -61,6 +63,7 @@ struct JobPlan {
   /// For all but a seed.
   Scheduling scheduling = Scheduling::none;
   std::vector<Decision> given;
+  bool has_early_data = false;
   int poll_limit = 8;
   /// For --explore: how many seeds to try, or whether to try all outcomes.
   int seeds_to_explore = 0;
@@ -73,6 +76,10 @@ struct JobPlan {
   bool is_explored = false;
   /// And nobody will read its output either, unless it fails.
   bool is_quiet = false;
+  /// When its search runs out of time.
+  std::optional<Clock::time_point> cut_at;
+  /// Of the failure that it is to show, for --report and --trace.
+  std::string explanation;
 
   int nodes = 0;
   /// Those of this library, and of an ordinary cluster.
@@ -133,6 +140,9 @@ struct JobPlan {
 
   [[nodiscard]] bool is_scheduled() const { return seed || scheduling != Scheduling::none; }
   [[nodiscard]] bool is_simulated() const { return scheduling == Scheduling::simulated; }
+  [[nodiscard]] bool repeats_addresses() const {
+    return scheduling == Scheduling::scripted || scheduling == Scheduling::wished;
+  }
   [[nodiscard]] bool orders_output() const {
     return is_scheduled() && !is_quiet && !is_simulated();
   }
@@ -145,6 +155,37 @@ struct JobPlan {
       sum += program.count;
     }
     return sum;
+  }
+};
+
+/// What makes one run of --explore differ from the others.
+struct Variation {
+  Scheduling scheduling = Scheduling::none;
+  std::uint64_t seed = 0;
+  std::vector<Decision> given{};
+  bool has_early_data = false;
+  /// For the many runs that only explain a failure, which may be an endless poll.
+  bool is_impatient = false;
+  /// Its ranks are no clones, as its data is compared with another run's, and may hold addresses.
+  bool is_fresh = false;
+  /// In ticks of the Clock; 0 for never.
+  std::int64_t cut_at = 0;
+
+  [[nodiscard]] JobPlan of(JobPlan plan) const {
+    const bool is_seeded = scheduling == Scheduling::seeded;
+    plan.seed = is_seeded ? std::optional(seed) : std::nullopt;
+    plan.scheduling = is_seeded ? Scheduling::none : scheduling;
+    plan.given = given;
+    plan.has_early_data = has_early_data;
+    plan.time_to_suspect = is_impatient ? std::chrono::seconds(1) : plan.time_to_suspect;
+    if (cut_at != 0) {
+      plan.cut_at = Clock::time_point(Clock::duration(cut_at));
+    }
+    return plan;
+  }
+  static auto fields(auto& self) {
+    return std::tie(self.scheduling, self.seed, self.given, self.has_early_data, self.is_impatient,
+                    self.cut_at);
   }
 };
 

@@ -41,26 +41,50 @@ Signals block_signals() {
   return signals;
 }
 
-[[noreturn]] void become_supervisor(const JobPlan& plan, const Signals& signals,
-                                    const Redirection& redirection,
-                                    const Descriptor& outcome_file) {
-  prctl(PR_SET_NAME, "minimpi-job");  // So that `killall -9 mpiexec` leaves it to clean up.
-  prctl(PR_SET_CHILD_SUBREAPER, 1);
+/// It lies in the supervisor's file. Without one, the supervisor ends.
+struct RunOrder {
+  Variation variation;
+  std::vector<Loan> loans;
+
+  static auto fields(auto& self) { return std::tie(self.variation, self.loans); }
+};
+
+void replace_contents(const Descriptor& file, std::string_view bytes) {
+  if (ftruncate(file.number(), 0) == 0 && lseek(file.number(), 0, SEEK_SET) == 0) {
+    write_all(file.number(), bytes);
+  }
+}
+
+bool await_word(const Descriptor& pipe) {
+  bool word = false;
+  return receive_value(pipe.number(), word);
+}
+
+Outcome supervise(Supervisor& supervisor, const Descriptor& outcome_file) {
+  Outcome outcome = supervisor.run();
+  replace_contents(outcome_file, encode(outcome));
+  return outcome;
+}
+
+/// Nothing if there is to be no other run.
+std::optional<Variation> await_order(const Descriptor& orders, const Descriptor& file,
+                                     const Signals& signals) {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);  // There are no ranks to end first.
+  const auto order = getppid() == signals.front && await_word(orders)
+                         ? decode<RunOrder>(contents_of(file))
+                         : std::nullopt;
+  replace_contents(file, "");
+  // These were meant for the run before.
+  for (const timespec at_once{}; sigtimedwait(&signals.watched, nullptr, &at_once) > 0;) {
+  }
   prctl(PR_SET_PDEATHSIG, SIGTERM);
-  if (getppid() != signals.front) {
-    _exit(exit_failed);
+  if (!order) {
+    return std::nullopt;
   }
-  for (int stream = 0; stream < std::ssize(redirection); ++stream) {
-    dup2(redirection[stream], stream);
+  if (!borrow(signals.front, order->loans)) {
+    refuse_with_errno("cannot pass the input and output on to the next run");
   }
-  try {
-    Supervisor supervisor(plan, signals);
-    const Outcome outcome = supervisor.run();
-    write_all(outcome_file.number(), encode(outcome));
-    _exit(outcome.exit_code);
-  } catch (const std::exception& obstacle) {
-    _exit(explain(obstacle));
-  }
+  return order->variation;
 }
 
 /// The shell takes the job for stopped when this process is.
@@ -79,14 +103,85 @@ Front::Front() : signals_(block_signals()) {
   prctl(PR_SET_CHILD_SUBREAPER, 1);
 }
 
-pid_t Front::start(const JobPlan& plan, const Redirection& redirection) {
-  Descriptor outcome_file = scratch_file();
+pid_t Front::fork_supervisor(const Redirection& redirection, Line line,
+                             const std::function<int(const Line&)>& work) {
   const pid_t supervisor = checked(fork(), "cannot start the job");
-  if (supervisor == 0) {
-    become_supervisor(plan, signals_, redirection, outcome_file);
+  if (supervisor > 0) {
+    running_.try_emplace(supervisor, std::move(line));
+    return supervisor;
   }
-  running_[supervisor] = std::move(outcome_file);
-  return supervisor;
+  prctl(PR_SET_NAME, "minimpi-job");  // So that `killall -9 mpiexec` leaves it to clean up.
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  prctl(PR_SET_PDEATHSIG, SIGTERM);
+  if (getppid() != signals_.front) {
+    _exit(exit_failed);
+  }
+  for (int stream = 0; stream < std::ssize(redirection); ++stream) {
+    dup2(redirection[stream], stream);
+  }
+  if (redirection[0] != STDIN_FILENO) {
+    close(redirection[0]);
+  }
+  try {
+    _exit(work(line));
+  } catch (const std::exception& obstacle) {
+    _exit(explain(obstacle));
+  }
+}
+
+pid_t Front::start(const JobPlan& plan, const Redirection& redirection) {
+  return fork_supervisor(redirection, {}, [&](const Line& line) -> int {
+    Supervisor supervisor(plan, signals_, nullptr);
+    _exit(supervise(supervisor, line.file).exit_code);
+  });
+}
+
+pid_t Front::start_varied(const JobPlan& plan, const Variation& variation,
+                          const Redirection& redirection) {
+  if (variation.is_fresh || (idle_.empty() && !has_full_proc())) {
+    return start(variation.of(plan), redirection);
+  }
+  if (!idle_.empty()) {
+    const auto& [supervisor, line] = *running_.insert(idle_.extract(idle_.begin())).position;
+    RunOrder order{variation, {}};
+    for (int stream = 0; stream < std::ssize(redirection); ++stream) {
+      order.loans.push_back(Loan::of(redirection[stream], stream));
+    }
+    replace_contents(line.file, encode(order));
+    send_value(line.orders.number(), true);
+    await_word(line.answers);  // Then the caller may close the descriptors.
+    return supervisor;
+  }
+  Pipe orders;
+  Pipe answers;
+  const auto stay = [&](const Line& line) {
+    Cloner cloner;
+    for (std::optional next = variation; next;) {
+      const JobPlan varied = next->of(plan);
+      std::optional<Supervisor> supervisor(std::in_place, varied, signals_, &cloner);
+      supervise(*supervisor, line.file);
+      // The feeder of piped input ends only when that has no reader.
+      dup2(Descriptor(open("/dev/null", O_RDONLY | O_CLOEXEC)).number(), STDIN_FILENO);
+      send_value(answers.writer.number(), true);
+      kill(signals_.front, SIGCHLD);
+      supervisor.reset();  // Meanwhile, the front process finds the next run.
+      next = await_order(orders.reader, line.file, signals_);
+      send_value(answers.writer.number(), true);
+    }
+    end_descendants();
+    return 0;
+  };
+  return fork_supervisor(redirection,
+                         {.orders = std::move(orders.writer), .answers = std::move(answers.reader)},
+                         stay);
+}
+
+void Front::dismiss_idle() {
+  for (const auto& [supervisor, line] : std::exchange(idle_, {})) {
+    replace_contents(line.file, "");
+    send_value(line.orders.number(), true);
+    waitpid(supervisor, nullptr, 0);
+  }
 }
 
 Outcome Front::run(const JobPlan& plan) {
@@ -96,14 +191,25 @@ Outcome Front::run(const JobPlan& plan) {
 
 std::pair<pid_t, Outcome> Front::wait_for_any() {
   int status = 0;
-  const auto has_ended = [&](const auto& run) { return waitpid(run.first, &status, WNOHANG) != 0; };
+  bool stays = false;
+  const auto has_ended = [&](const auto& run) {
+    const Descriptor& answers = run.second.answers;
+    stays = is_readable(answers) && await_word(answers);
+    return stays || waitpid(run.first, &status, WNOHANG) != 0;
+  };
   auto ended = running_.end();
   while ((ended = std::ranges::find_if(running_, has_ended)) == running_.end()) {
     relay_next_signal();
   }
-  const auto run = running_.extract(ended);
-  Outcome outcome = decode<Outcome>(contents_of(run.mapped())).value_or(Outcome{});
+  auto run = running_.extract(ended);
+  const pid_t supervisor = run.key();
+  Outcome outcome = decode<Outcome>(contents_of(run.mapped().file)).value_or(Outcome{});
+  if (stays) {
+    idle_.insert(std::move(run));
+    return {supervisor, std::move(outcome)};
+  }
   if (!outcome.has_run && running_.empty()) {
+    dismiss_idle();
     end_descendants();
   }
   if (WIFSIGNALED(status)) {
@@ -111,7 +217,7 @@ std::pair<pid_t, Outcome> Front::wait_for_any() {
                   describe_signal(WTERMSIG(status)));
   }
   outcome.exit_code = WEXITSTATUS(status);
-  return {run.key(), std::move(outcome)};
+  return {supervisor, std::move(outcome)};
 }
 
 void Front::cancel_all() const {
@@ -119,13 +225,7 @@ void Front::cancel_all() const {
 }
 
 void Front::relay_next_signal() {
-  const int patience = deadline_ ? milliseconds_until(*deadline_) : 0;
-  const timespec limit{patience / 1000, patience % 1000 * 1'000'000L};
-  const int number = sigtimedwait(&signals_.watched, nullptr, deadline_ ? &limit : nullptr);
-  if (deadline_ && Clock::now() >= *deadline_) {
-    deadline_.reset();
-    cancel_all();
-  }
+  const int number = sigwaitinfo(&signals_.watched, nullptr);
   if (number > 0 && number != SIGCHLD) {
     relay(number);
   }
@@ -139,7 +239,7 @@ void Front::relay_next_signal() {
 }
 
 void Front::relay(int number) const {
-  for (const auto& [supervisor, outcome_file] : running_) {
+  for (const auto& [supervisor, line] : running_) {
     if (sigqueue(supervisor, relay_signal(), {.sival_int = number}) != 0) {
       kill(supervisor, number);
     }

@@ -11,6 +11,7 @@ JournalKeeper::JournalKeeper(const JobPlan& plan, const Segment& segment) {
   const SharedPlace place = segment.header().journal_place = segment.allocate(sizeof(Journal));
   region_ = map_shared(segment.descriptor(), place, sizeof(Journal));
   journal_ = static_cast<Journal*>(region_.get_address());
+  journal_->has_early_data = plan.has_early_data;
   for (const Decision& decision : plan.given) {
     Step step = decision.step;
     if (!decision.needs.empty()) {

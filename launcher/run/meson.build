@@ -1,4 +1,5 @@
 launcher_sources += files(
+  'cloner.cpp',
   'debugger.cpp',
   'endings.cpp',
   'errands.cpp',

@@ -12,12 +12,6 @@
 namespace minimpi {
 namespace {
 
-bool is_built_for_us(const std::string& path) {
-  return std::ranges::any_of(needed_libraries(path), [](const std::string& name) {
-    return name.starts_with("libmpi_abi.so") || name.starts_with("libmpifort_abi.so");
-  });
-}
-
 /// Valgrind's view of a program changes with LD_AUDIT, so one that needs no stand-in is spared it.
 bool is_valgrind_on_ours(const std::vector<std::string>& words) {
   const auto program = std::find_if(words.begin() + 1, words.end(),
@@ -34,6 +28,12 @@ void put_first(const char* variable, const std::string& item, char separator) {
 }
 
 }  // namespace
+
+bool is_built_for_us(const std::string& path) {
+  return std::ranges::any_of(needed_libraries(path), [](const std::string& name) {
+    return name.starts_with("libmpi_abi.so") || name.starts_with("libmpifort_abi.so");
+  });
+}
 
 void offer_stand_ins(const std::string& folder, const std::string& path,
                      const std::vector<std::string>& words) {

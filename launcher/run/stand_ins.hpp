@@ -6,6 +6,9 @@
 
 namespace minimpi {
 
+/// Whether the program itself is linked to our library.
+bool is_built_for_us(const std::string& path);
+
 /// Sets the variables with which this process, once it runs the file at `path`, and its children
 /// load a stand-in from `folder` in the place of another MPI's library. PMI_RANK and PMI_SIZE must
 /// be set.

@@ -78,9 +78,10 @@ std::string describe_seconds(Clock::duration time) {
 
 }  // namespace
 
-Supervisor::Supervisor(const JobPlan& plan, const Signals& signals)
+Supervisor::Supervisor(const JobPlan& plan, const Signals& signals, Cloner* cloner)
     : plan_(plan),
       front_(signals.front),
+      cloner_(cloner),
       signals_(checked(signalfd(-1, &signals.watched, SFD_CLOEXEC | SFD_NONBLOCK),
                        "cannot watch signals")),
       segment_(segment_for(plan)),
@@ -88,7 +89,7 @@ Supervisor::Supervisor(const JobPlan& plan, const Signals& signals)
       streams_(plan),
       places_(segment_, processes_, plan.locator),
       verdict_(plan, processes_, streams_),
-      worlds_(plan, segment_, processes_, streams_, signals.earlier_mask),
+      worlds_(plan, segment_, processes_, streams_, signals.earlier_mask, cloner),
       endings_(segment_, processes_, places_, verdict_),
       debugger_(plan, debugger_output_, processes_, streams_, places_, verdict_,
                 signals.earlier_mask),
@@ -117,6 +118,7 @@ Outcome Supervisor::run() {
   Outcome outcome;
   outcome.exit_code = verdict_.exit_code();
   outcome.has_run = true;
+  outcome.was_cut = was_cut_;
   outcome.has_failed_check = failed_checks.is_open() && !contents_of(failed_checks).empty();
   outcome.test_cases = segment_.header().test_cases;
   outcome.execution_hash = segment_.header().execution_hash;
@@ -128,8 +130,7 @@ Outcome Supervisor::run() {
 }
 
 void Supervisor::watch() {
-  const auto began = Clock::now();
-  const auto deadline = began + plan_.timeout.value_or(forever);
+  const auto deadline = Clock::now() + plan_.timeout.value_or(forever);
   const auto goes_on = [&] { return worlds_.is_any_live() && !verdict_.must_end(); };
   while (goes_on()) {
     serve_while(goes_on, std::min(check_interval, deadline - Clock::now()));
@@ -143,10 +144,11 @@ void Supervisor::watch() {
       verdict_.fail({exit_timed_out, stalls_.survey(timeout)});
       has_timed_out_ = true;
     }
-    // A search cannot end its first run itself: each case of a unit test has the limit anew.
-    if (plan_.scheduling == Scheduling::scripted && segment_.header().test_cases == 0 &&
-        plan_.search_limit.is_out_of_time(Clock::now() - began)) {
-      sigqueue(getpid(), relay_signal(), {.sival_int = SIGHUP});
+    // Each case of a unit test has the limit anew.
+    if (goes_on() && plan_.cut_at && Clock::now() >= *plan_.cut_at &&
+        segment_.header().test_cases == 0) {
+      was_cut_ = true;
+      on_signal(SIGHUP, front_);  // After SIGTERM, ranks would get time to save their work.
     }
   }
 }
@@ -179,8 +181,8 @@ void Supervisor::end_processes() {
   }
   // What a rank left running, such as a filter of its output, may be about to finish.
   places_.rest();
-  serve_while([&] { return !verdict_.must_end() && has_children(); }, time_for_last_words);
-  end_descendants();
+  serve_while([&] { return !verdict_.must_end() && has_children(model()); }, time_for_last_words);
+  end_descendants(model());
 }
 
 void Supervisor::let_ranks_save() {
@@ -214,7 +216,7 @@ void Supervisor::finish_output(Clock::time_point ended_at) {
     } catch (const Refusal& refusal) {
       verdict_.fail_late(refusal);
     }
-    end_descendants();  // The locator was needed again.
+    end_descendants(model());  // The locator was needed again.
   }
   if (plan_.is_simulated() && plan_.scaling.empty()) {
     verdict_.say(text("the simulated time is ", duration(segment_.header().simulated_until), " on ",

@@ -24,10 +24,10 @@ struct Signals {
   sigset_t earlier_mask;
 };
 
-/// Its process must be a subreaper, with no children of its own.
+/// Its process must be a subreaper, with no children of its own but the cloner's model.
 class Supervisor {
  public:
-  Supervisor(const JobPlan& plan, const Signals& signals);
+  Supervisor(const JobPlan& plan, const Signals& signals, Cloner* cloner);
 
   Outcome run();
 
@@ -44,9 +44,12 @@ class Supervisor {
   void on_signal(int number, pid_t sender);
   void reap();
   void look_for_trouble();
+  [[nodiscard]] pid_t model() const { return cloner_ != nullptr ? cloner_->model() : 0; }
 
   const JobPlan& plan_;
   pid_t front_;
+  /// Null unless other runs are to follow.
+  Cloner* cloner_;
   Descriptor signals_;
   Segment segment_;
   Processes processes_;
@@ -63,6 +66,7 @@ class Supervisor {
   /// The value of the launcher's bell when we last looked for errands.
   std::uint32_t errands_seen_ = 0;
   bool has_timed_out_ = false;
+  bool was_cut_ = false;
   /// The signal with which the user ended the job, or 0.
   int interruption_ = 0;
   Clock::time_point interrupted_at_;

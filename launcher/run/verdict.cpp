@@ -1,5 +1,6 @@
 #include "run/verdict.hpp"
 
+#include <boost/algorithm/string/join.hpp>
 #include <cstdio>
 #include <cstring>
 #include <fstream>
@@ -89,13 +90,17 @@ void Verdict::show(const Finding& finding) {
   const bool is_mistake = finding.kind != FindingKind::whereabouts &&
                           !(finding.kind == FindingKind::deadlock && is_failure_an_echo_);
   if (is_mistake && (!plan_.report_path.empty() || !plan_.trace_path.empty())) {
-    shown_.push_back({finding, prose});
+    const bool is_explained = finding.severity >= Severity::error && !plan_.explanation.empty();
+    shown_.push_back({finding, text(prose, is_explained && !prose.ends_with('\n') ? "\n" : "",
+                                    is_explained ? plan_.explanation : "")});
   }
   if (plan_.is_explored && finding.severity == Severity::warning) {
-    std::string identity(name_of(finding.kind));
+    // In any order, as two ranks may each name their own calls first.
+    std::set<std::string> places;
     for (const ShownCall& call : finding.calls) {
-      identity += " " + describe_briefly(finding.places.at(call.where));
+      places.insert(describe_briefly(finding.places.at(call.where)));
     }
+    const std::string identity = text(name_of(finding.kind), " ", boost::join(places, " "));
     warnings_.emplace_back(identity, prose);
   }
   if (plan_.test_findings) {

@@ -14,13 +14,13 @@ class Worlds {
  public:
   /// `signal_mask` is the one that the launcher itself was started with.
   Worlds(const JobPlan& plan, const Segment& segment, Processes& processes, Streams& streams,
-         const sigset_t& signal_mask)
+         const sigset_t& signal_mask, Cloner* cloner)
       : plan_(plan),
         segment_(segment),
         processes_(processes),
         streams_(streams),
         admissions_(segment, processes),
-        starter_(plan, segment, signal_mask) {}
+        starter_(plan, segment, signal_mask, cloner) {}
 
   /// Returns the first of the new processes. Throws a Refusal.
   ProcessIndex start(const std::vector<Program>& programs, std::string_view greeting);

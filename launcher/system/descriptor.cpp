@@ -60,6 +60,11 @@ std::string contents_of(const Descriptor& file) {
   return bytes;
 }
 
+bool is_readable(const Descriptor& pipe) {
+  pollfd readable{pipe.number(), POLLIN, 0};
+  return poll(&readable, 1, 0) > 0;
+}
+
 bool is_same_file(int descriptor, int other) {
   std::array<struct stat, 2> files{};
   return fstat(descriptor, files.data()) == 0 && fstat(other, &files[1]) == 0 &&

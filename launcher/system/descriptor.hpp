@@ -44,6 +44,9 @@ bool copy_file(const Descriptor& file, int to);
 
 std::string contents_of(const Descriptor& file);
 
+/// Whether a read would return at once.
+bool is_readable(const Descriptor& pipe);
+
 bool is_same_file(int descriptor, int other);
 
 /// Rounded up, and never negative: as poll() wants it.

@@ -4,10 +4,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cinttypes>
 #include <csignal>
 #include <filesystem>
 #include <fstream>
+#include <iterator>
 #include <set>
 
 #include "system/numbers.hpp"
@@ -15,6 +17,8 @@
 
 namespace minimpi {
 namespace {
+
+constexpr const char* children_list = "/proc/thread-self/children";
 
 /// The first core in a list of a core's relatives; the core itself if Linux has no such list.
 int first_relative(int core, const char* list) {
@@ -71,16 +75,28 @@ std::vector<Mapping> file_mappings_of(pid_t process) {
   return mappings;
 }
 
-bool has_children() {
+bool has_full_proc() {
+  std::error_code ignored;
+  return std::filesystem::read_symlink("/proc/self", ignored) == text(getpid()) &&
+         access(children_list, R_OK) == 0;
+}
+
+bool has_children(pid_t spared) {
+  if (spared != 0) {
+    std::ifstream list(children_list);
+    return std::any_of(std::istream_iterator<pid_t>(list), {},
+                       [&](pid_t child) { return child != spared; });
+  }
   siginfo_t child{};
   return waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT) == 0;
 }
 
-void end_descendants() {
+void end_descendants(pid_t spared) {
   // The children of those that we kill become ours, so each round ends one generation.
-  for (bool has_killed = true; has_killed && has_children();) {
+  for (bool has_killed = true; has_killed && has_children(spared);) {
     std::vector<pid_t> killed = children();
-    std::erase_if(killed, [](pid_t child) { return kill(child, SIGKILL) != 0; });
+    std::erase_if(killed,
+                  [&](pid_t child) { return child == spared || kill(child, SIGKILL) != 0; });
     for (const pid_t child : killed) {
       waitpid(child, nullptr, 0);
     }

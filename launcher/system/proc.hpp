@@ -38,11 +38,15 @@ struct Mapping {
 
 std::vector<Mapping> file_mappings_of(pid_t process);
 
+/// Whether /proc shows this process under its own id, and lists its children. Only then can the
+/// next two spare one.
+bool has_full_proc();
+
 /// Whether any child, running or ended, is still to be waited for.
-bool has_children();
+bool has_children(pid_t spared = 0);
 
 /// Kills and waits for every process below this one, which must be a subreaper.
-void end_descendants();
+void end_descendants(pid_t spared = 0);
 
 /// The cores that this process may use. A core's second hardware thread comes after all first ones.
 std::vector<int> cores_to_bind();

@@ -11,9 +11,13 @@
 namespace minimpi {
 
 class Message;
+class Window;
+struct WindowAccess;
 
 using Condition = std::function<bool()>;
 using Explanation = std::function<void(WaitReport&)>;
+/// Carries out an access to a window. It may be given other buffers for the same packed data.
+using DataMove = std::function<void(const Buffer& taken, const Buffer& returned)>;
 
 /// An action on a window or a file whose order among the ranks can show.
 struct SharedAction {
@@ -43,8 +47,8 @@ class Arbiter {
   virtual void await_order(const SharedAction& action, const Condition& is_possible,
                            const Explanation& explain) = 0;
   virtual void on_release(const SharedAction& lock) = 0;
-  /// Whether the data of the current call is to move only when that is completed.
-  virtual bool moves_data_late() = 0;
+  /// Tells the observers of the access, and calls `move`, at the latest when it is completed.
+  virtual void make_access(Window& window, const WindowAccess& access, DataMove move) = 0;
   /// The program may be in a loop that only another rank can end.
   virtual void give_way() = 0;
 

@@ -10,7 +10,8 @@ namespace minimpi {
 /// two that spin. They stay unpinned, as jobs run side by side.
 void move_to_own_core() {
   cpu_set_t allowed;
-  if (job.record->world_size == 1 || sched_getaffinity(0, sizeof allowed, &allowed) != 0) {
+  if (job.record->world_size == 1 || job.header->settings.is_seeded ||
+      sched_getaffinity(0, sizeof allowed, &allowed) != 0) {
     return;
   }
   int turn = (job.header->settings.launcher + number_of(job.process)) % CPU_COUNT(&allowed);

@@ -10,6 +10,7 @@
 #include "finding/python.hpp"
 #include "process/crash.hpp"
 #include "process/foreign_launcher.hpp"
+#include "process/model.hpp"
 #include "process/output.hpp"
 #include "process/placement.hpp"
 #include "process/succession.hpp"
@@ -34,6 +35,7 @@ void tie_to_wrapper() {
 
 [[gnu::constructor]] void prepare_on_load() {
   if (std::getenv(job_variable) != nullptr) {
+    leave_model();
     catch_early_crashes();
     unbuffer_output();
   }

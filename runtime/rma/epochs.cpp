@@ -93,22 +93,7 @@ const std::vector<Ref<Request>>& posted_signals(const Window& window) {
   return *window.posted;
 }
 
-void land_late_puts(Window& window, int rank) {
-  auto& puts = window.late_puts;
-  const auto [first, last] =
-      rank == Window::all_ranks ? std::pair(puts.begin(), puts.end()) : puts.equal_range(rank);
-  // Another thread may put while we wait for a target.
-  const std::vector<std::pair<int, std::function<void()>>> due(first, last);
-  puts.erase(first, last);
-  for (const auto& [target, land] : due) {
-    land();
-  }
-}
-
 void note_completion(Window& window, int rank, bool is_local = false) {
-  if (!window.late_puts.empty() && !is_local) [[unlikely]] {
-    land_late_puts(window, rank);
-  }
   if (is_observed()) [[unlikely]] {
     notify(&Observer::on_accesses_complete, window, rank, is_local);
   }

@@ -96,11 +96,15 @@ void check_attached(const Window& window, int rank, const Buffer& target) {
   }
 }
 
-void announce_access(Window& window, const WindowAccess& access) {
-  WindowAccess relative = access;
-  relative.target.base =
+[[gnu::cold]] void make_observed(Window& window, WindowAccess access, DataMove move) {
+  access.target.base =
       displaced(access.target.base, -Count(handle_number(window.members[access.rank].base)));
-  notify(&Observer::on_access, window, relative);
+  if (is_arbitrated()) {
+    arbiter->make_access(window, access, std::move(move));
+  } else {
+    notify(&Observer::on_access, window, access);
+    move(access.taken, access.returned);
+  }
 }
 
 /// Calls `step(offset, length, staging)` until `bytes` are done.
@@ -176,18 +180,6 @@ bool is_named(const Op& op, MPI_Op handle) {
   return static_cast<std::uintptr_t>(op.handle()) == handle_number(handle);
 }
 
-/// An exclusive lock has settled the order already.
-void await_order_of_atomic(const Window& window, int rank, const Buffer& target,
-                           SharedAction::Sort sort, int operation = 0) {
-  if (window.members[rank].hold != SharedLock::Hold::exclusive) {
-    const auto base =
-        static_cast<Count>(handle_number(target.base) - handle_number(window.members[rank].base));
-    const Bounds bounds = bounds_of(target);
-    await_order(
-        {window.comm->context(), sort, rank, operation, base + bounds.lower, base + bounds.upper});
-  }
-}
-
 /// The one predefined type that an accumulate works on.
 Datatype& accumulated_type(const Buffer& target, const Buffer& origin, const Buffer& result) {
   const Datatype* element = target.type->sole_predefined();
@@ -229,25 +221,22 @@ Datatype& accumulated_type(const Buffer& target, const Buffer& origin, const Buf
   const bool is_changing = origin.type != nullptr && origin.bytes() > 0;
   const Kernel kernel =
       is_changing && !is_named(op, MPI_REPLACE) ? Reduction(op, element).kernel() : nullptr;
+  const auto update = [=, &window, &element, rank = target.rank](const Buffer& taken,
+                                                                 const Buffer& returned) {
+    const BriefHold hold(window.control(rank).update_lock, window.comm->group());
+    if (returned.type != nullptr) {
+      read_target(there, returned);
+    }
+    if (kernel != nullptr) {
+      fold_into_target(taken, there, element, kernel);
+    } else if (is_changing) {
+      write_target(taken, there);
+    }
+  };
   if (is_observed()) [[unlikely]] {
-    using Sort = SharedAction::Sort;
-    const bool commutes = kernel != nullptr && result.type == nullptr;
-    await_order_of_atomic(window, target.rank, there.buffer,
-                          !is_changing ? Sort::read
-                          : commutes   ? Sort::update
-                                       : Sort::write,
-                          op.handle());
-    announce_access(window, {target.rank, there.buffer, origin, result, &op});
+    return make_observed(window, {target.rank, there.buffer, origin, result, &op}, update);
   }
-  const BriefHold hold(window.control(target.rank).update_lock, window.comm->group());
-  if (result.type != nullptr) {
-    read_target(there, result);
-  }
-  if (kernel != nullptr) {
-    fold_into_target(origin, there, element, kernel);
-  } else if (is_changing) {
-    write_target(origin, there);
-  }
+  update(origin, result);
 }
 
 /// A program may wait in a loop of nothing but such fetches.
@@ -275,16 +264,11 @@ const Datatype& checked_predefined(MPI_Datatype handle) {
   if (target.rank != MPI_PROC_NULL) {
     check_room(origin, "origin", there.buffer, "target");
     if (is_observed()) [[unlikely]] {
-      announce_access(window, {target.rank, there.buffer, origin, {}, nullptr});
+      return make_observed(
+          window, {target.rank, there.buffer, origin, {}, nullptr},
+          [there](const Buffer& taken, const Buffer& /*returned*/) { write_target(taken, there); });
     }
-    if (is_arbitrated() && arbiter->moves_data_late()) [[unlikely]] {
-      window.late_puts.emplace(target.rank, [data = std::make_shared<Scratch>(packed_copy(origin)),
-                                             there, type = Ref<Datatype>(there.buffer.type)] {
-        write_target(data->buffer(), there);
-      });
-    } else {
-      write_target(origin, there);
-    }
+    write_target(origin, there);
   }
 }
 
@@ -293,7 +277,10 @@ const Datatype& checked_predefined(MPI_Datatype handle) {
   if (target.rank != MPI_PROC_NULL) {
     check_room(there.buffer, "target", origin, "origin");
     if (is_observed()) [[unlikely]] {
-      announce_access(window, {target.rank, there.buffer, {}, origin, nullptr});
+      return make_observed(window, {target.rank, there.buffer, {}, origin, nullptr},
+                           [there](const Buffer& /*taken*/, const Buffer& returned) {
+                             read_target(there, returned);
+                           });
     }
     read_target(there, origin);
   }
@@ -354,18 +341,21 @@ void compare_and_swap(const void* origin, const void* compared, void* result, MP
   if (rank == MPI_PROC_NULL) {
     return;
   }
-  if (is_observed()) [[unlikely]] {
-    await_order_of_atomic(window, rank, there.buffer, SharedAction::Sort::write);
-    announce_access(window, {rank, there.buffer, replacement, returned, &lookup<Op>(MPI_REPLACE)});
-  }
-  std::array<std::byte, tiny_limit> found{};
-  const BriefHold hold(window.control(rank).update_lock, window.comm->group());
-  there.read(0, element.size(), found.data());
-  if (std::memcmp(found.data(), expected.base, element.size()) == 0) {
-    write_target(replacement, there);
-  }
-  returned.unpack(0, element.size(), found.data());
+  const auto swap = [=, &window, bytes = element.size()](const Buffer& taken, const Buffer& old) {
+    std::array<std::byte, tiny_limit> found{};
+    const BriefHold hold(window.control(rank).update_lock, window.comm->group());
+    there.read(0, bytes, found.data());
+    if (std::memcmp(found.data(), expected.base, bytes) == 0) {
+      write_target(taken, there);
+    }
+    old.unpack(0, bytes, found.data());
+  };
   window.has_read = true;
+  if (is_observed()) [[unlikely]] {
+    return make_observed(
+        window, {rank, there.buffer, replacement, returned, &lookup<Op>(MPI_REPLACE)}, swap);
+  }
+  swap(replacement, returned);
 }
 
 Ref<Request> rput(const Buffer& origin, const Target& target, Window& window) {

@@ -1,10 +1,9 @@
 // A window: a piece of memory on each rank, which the others can reach.
 //
-// Every access is complete when its call returns. So synchronization has nothing to deliver; it
-// only keeps ranks apart, and orders memory.
+// Every access is complete when its call returns, unless an arbiter delays it. So synchronization
+// has nothing to deliver; it only keeps ranks apart, and orders memory.
 #pragma once
 
-#include <map>
 #include <optional>
 #include <vector>
 
@@ -87,8 +86,6 @@ class Window : public Scope {
   bool has_read = false;
   /// The same for puts. Only they need a fence at a flush: accumulates end with an atomic step.
   bool has_put = false;
-  /// By target: those that an arbiter keeps from landing until they are completed.
-  std::multimap<int, std::function<void()>> late_puts;
 
  private:
   void share_memory(const WindowMember& own, const Info* info);

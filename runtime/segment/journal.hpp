@@ -15,6 +15,9 @@ namespace minimpi {
 /// An exhaustive search follows so many processes at most.
 constexpr int most_searched_processes = 64;
 
+/// And so many stretches of memory that one process puts or gets.
+constexpr std::size_t most_ordered_stretches = 2048;
+
 /// For each process, by its home, a number of its MPI calls.
 using Progress = std::array<std::int32_t, most_searched_processes>;
 
@@ -40,7 +43,7 @@ struct Step {
     choice,
     /// The others have the number of a call of their process. Its sends are buffered after all...
     release,
-    /// ... or never, or its data moves late.
+    /// ... or never, or its data moves late (early, if the outcome is `nothing`).
     unbuffered,
     late_data,
   };
@@ -65,13 +68,25 @@ struct Step {
   std::uint32_t other_count = 0;
   /// If a later outcome is possible: its place in Journal::needs, plus 1.
   std::uint32_t needs = 0;
+  /// It is a shared lock, so an explanation should do without it if it can.
+  bool seldom_matters = false;
 
   [[nodiscard]] auto key() const { return std::tuple(process, kind, number); }
   [[nodiscard]] bool is_decision() const { return kind <= Kind::release; }
   static auto fields(auto& self) {
-    return std::tie(self.kind, self.is_told, self.process, self.number, self.outcome,
-                    self.signature);
+    return std::tie(self.kind, self.is_told, self.seldom_matters, self.process, self.number,
+                    self.outcome, self.signature);
   }
+};
+
+/// Something that a search has not tried in every way that the standard allows.
+enum class Bound : std::uint8_t {
+  polls,
+  cancel,
+  late_data,
+  window_memory,
+  many_accesses,
+  rounding,
 };
 
 /// What else a run has shown.
@@ -80,17 +95,20 @@ struct RunFacts {
   bool is_redundant = false;
   /// The first process that did not do what the given steps expected of it, plus 1.
   int diverged = 0;
-  /// The limit on polls or on waiting for a later outcome has ruled something out.
-  bool was_bounded = false;
+  /// A bit for each Bound that applied.
+  std::uint32_t bounds = 0;
+  /// A late access came after another that it could have come before, had it been early.
+  bool wants_early_data = false;
   /// It had more steps, processes or shared actions than there is room for.
   bool is_too_large = false;
   bool has_threads = false;
-  bool has_cancels = false;
   bool has_files = false;
 
+  void add(Bound bound) { bounds |= 1U << static_cast<int>(bound); }
+  [[nodiscard]] bool has(Bound bound) const { return (bounds >> static_cast<int>(bound) & 1) != 0; }
   static auto fields(auto& self) {
-    return std::tie(self.is_redundant, self.diverged, self.was_bounded, self.is_too_large,
-                    self.has_threads, self.has_cancels, self.has_files);
+    return std::tie(self.is_redundant, self.diverged, self.bounds, self.wants_early_data,
+                    self.is_too_large, self.has_threads, self.has_files);
   }
 };
 
@@ -115,6 +133,8 @@ constexpr std::size_t most_steps = 1 << 19;
 
 struct Journal {
   RunFacts facts;
+  /// Given to a run of a search, whose data otherwise moves late.
+  bool has_early_data;
   /// How many of the given steps have been followed.
   std::uint32_t followed;
   /// By home: hashes of the calls that it made, and of the data that it sent.

@@ -11,6 +11,7 @@
 #include "base/linux.hpp"
 #include "base/threads.hpp"
 #include "segment/job.hpp"
+#include "segment/policy.hpp"
 
 namespace minimpi {
 
@@ -29,7 +30,7 @@ class Waiter {
 
   /// For when there was work, so that more is likely soon.
   void restart() {
-    spins_left_ = is_crowded() || LibraryLock::is_held() ? 0 : spins;
+    spins_left_ = is_crowded() || LibraryLock::is_held() || !policy.runs_beside_others ? 0 : spins;
     yields_until_ = {};
   }
 

@@ -16,6 +16,7 @@ cold_sources += files(
   'debugger/queues.cpp',
   'mpi_t/interface.cpp',
   'mpi_t/variables.cpp',
+  'scheduler/accesses.cpp',
   'scheduler/decider.cpp',
   'scheduler/fingerprint.cpp',
   'scheduler/late_data.cpp',

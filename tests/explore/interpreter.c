@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { most = 16 };
@@ -70,6 +71,13 @@ static void step(const char* name, int first, int tag, int number, MPI_Win windo
   }
 }
 
+/* Each run has a segment of its own. */
+static int run_number(void) {
+  struct stat segment;
+  fstat(atoi(strchr(getenv("MINIMPI_JOB"), ' ')), &segment);
+  return (int)segment.st_ino;
+}
+
 int main(int argc, char** argv) {
   int rank, *counter, first, tag, number, length;
   char name[16];
@@ -87,6 +95,6 @@ int main(int argc, char** argv) {
   MPI_Win_unlock_all(window);
   MPI_Win_free(&window);
   MPI_Finalize();
-  dprintf(open(argv[1], O_WRONLY | O_APPEND | O_CREAT, 0600), "%d %d:%s\n", getppid(), rank, seen);
+  dprintf(open(argv[1], O_WRONLY | O_APPEND | O_CREAT, 0600), "%d %d:%s\n", run_number(), rank, seen);
   return 0;
 }

@@ -27,6 +27,20 @@ RACES = {
     r"\nto replay",
     "late_put": "MPI_Put.* moves its data only when",
     "late_get": "MPI_Get.* moves its data only when",
+    "late_accumulate": "MPI_Accumulate.* moves its data only when",
+    "late_fetch": "MPI_Fetch_and_op.* moves its data only when",
+    "late_request_get": "MPI_Rget.* moves its data only when",
+    "late_persistent": r"when:\n  rank 1  MPI_Start.* moves its data only when",
+    "late_partition": r"when:\n  rank 1  MPI_Start.* moves its data only when",
+    "reused_put": "MPI_Put.* moves its data only when",
+    "reused_send": r"changed the buffer of MPI_Isend[\s\S]*when:\n  rank 1  MPI_Isend",
+    "reused_operand": r"changed the buffer of MPI_Iallreduce[\s\S]*when:\n  rank 1  MPI_Iallred",
+    "rival_puts": r"when:\n  rank \d  MPI_Put.* comes .*\nto replay",
+    "own_puts": r"when:\n  rank 1  MPI_Put.* moves its data only when",
+    "lost_update": r"when:\n  rank \d  MPI_(Get|Put).* comes .*\nto replay",
+    "locked_atomics": r"when:\n(  rank \d  MPI_Fetch_and_op.* comes .*\n)+to replay",
+    "early_atomic": r"when:\n(  rank \d  MPI_Fetch_and_op.* comes .*\n)+to replay",
+    "cancel": "MPI_Irecv.* moves its data before it is completed",
 }
 
 
@@ -56,7 +70,7 @@ class Verdicts(Scenario):
 
     @unsanitized
     def test_seeds_find_and_explain_them_too(self):
-        for mode in RACES:
+        for mode in list(RACES)[:12] + ["reused_send", "late_accumulate", "rival_puts", "cancel"]:
             with self.subTest(mode):
                 result = self.explore(3, PLANTED, mode, how=300)
                 self.fails(result, None, "it fails when:\n  rank ", "--seed")
@@ -66,6 +80,29 @@ class Verdicts(Scenario):
         self.assertEqual(self.counts(8, PLANTED, "halo"), (1, 4))
         self.assertEqual(self.counts(6, PLANTED, "senders"), (120, 121))
         self.assertEqual(self.counts(8, PLANTED, "groups"), (36, 37))
+        self.assertEqual(self.counts(4, PLANTED, "columns"), (1, 4))
+        self.assertEqual(self.counts(3, PLANTED, "cancel", "mended")[0], 2)
+
+    def test_each_run_is_like_a_fresh_start(self):
+        text = self.folder() / "input"
+        text.write_text("input\n")
+        with text.open() as file:
+            for source in {"input": "input\n"}, {"stdin": file}:
+                result = mpiexec("-n", 4, "--explore", "all", PLANTED, "fresh_start", **source)
+                self.fails(result, 0, "all outcomes pass: 6,")
+
+    def test_the_verdict_names_what_was_not_varied(self):
+        self.assertNotIn("bound", self.explore(3, PLANTED, "senders").stderr)
+        self.fails(self.explore(3, PLANTED, "late_receive", "mended"), 0, "every run but one")
+        result = self.explore(3, PLANTED, "early_atomic", "mended")
+        self.fails(result, 0, "all late or all early", "loads and stores in a window")
+
+    def test_a_report_has_the_explanation(self):
+        report = self.folder() / "report.sarif"
+        for how in "all", 300:
+            self.explore(3, "--report", report, PLANTED, "probe", how=how)
+            (result,) = json.loads(report.read_text())["runs"][0]["results"]
+            self.assertRegex(result["message"]["text"], r"fails when:\n.*MPI_Probe.*\nto replay")
 
     @unsanitized
     def test_many_waiting_messages(self):
@@ -91,8 +128,9 @@ class Verdicts(Scenario):
         self.assertEqual(mpiexec("-n", 3, "--replay", "0.1:2", PLANTED, "senders").stderr, "")
 
     def test_the_limit_ends_a_first_run_that_is_endless(self):
-        result = mpiexec("--explore", "all", "--explore-limit", "0.2s", "sleep", 1000)
-        self.fails(result, 3, "incomplete")
+        for how in "all", 5:
+            result = mpiexec("--explore", how, "--explore-limit", "0.2s", "sleep", 1000)
+            self.fails(result, 3, "incomplete")
 
     def test_progress_and_ctrl_c(self):
         terminal = Terminal(self)

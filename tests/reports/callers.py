@@ -79,6 +79,8 @@ class InC(Traced):
             with self.subTest(mode):
                 result = mpiexec("-n", 3, "--check", WRAPPED, mode)
                 self.fails(result, 0, "warning: ", "opposite order", "[collective-order]")
+        result = mpiexec("-n", 2, "--check", "--explore", 6, WRAPPED, "swapped_lines")
+        self.assertEqual((result.returncode, result.stderr.count("[collective-order]")), (0, 1))
 
     def test_ranks_may_use_lines_of_their_own(self):
         result = mpiexec("-n", 3, "--check", WRAPPED, "own_lines")

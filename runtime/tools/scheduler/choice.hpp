@@ -37,6 +37,8 @@ struct Choice : ListHook {
   bool is_poll = false;
   /// For an action on a window or a file.
   bool is_ordering = false;
+  /// See Step.
+  bool seldom_matters = false;
   Site site = Site::unknown;
 
   /// Those that are possible now, the usual one first. Unset for a loop that only gives way.
@@ -113,6 +115,31 @@ inline int call_number = 0;
 
 /// Null unless the launcher keeps one.
 Journal* journal();
+
+inline void note_bound(Bound bound) {
+  if (journal() != nullptr) {
+    journal()->facts.add(bound);
+  }
+}
+
+/// What a process does to a window or a file in one step.
+struct Act {
+  /// All on one target.
+  std::vector<SharedAction> parts;
+  /// The call that asked for it, if that is not the current one...
+  std::optional<ShownCall> call{};
+  /// ... the number that was set aside for its choice then, and all that came before that call.
+  int number = 0;
+  std::optional<Progress> past{};
+  /// Whether the current call has more to do after it.
+  bool has_sequel = false;
+  /// A put or a get.
+  bool is_plain = false;
+
+  [[nodiscard]] Origin origin() const {
+    return call ? Origin{call->function, call->where.site} : Call::current().origin();
+  }
+};
 
 std::unique_ptr<Strategy> make_dice();
 std::unique_ptr<Strategy> make_script();

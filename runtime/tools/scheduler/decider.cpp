@@ -25,12 +25,6 @@ bool has_firm(const Options& options) {
   return std::ranges::count(options, false, &Option::needs_buffering) > 0;
 }
 
-void note_bound() {
-  if (journal() != nullptr) {
-    journal()->facts.was_bounded = true;
-  }
-}
-
 std::optional<std::uint32_t> record(const Choice& choice, int outcome, const Options& options,
                                     bool may_fail) {
   Journal* const book = journal();
@@ -38,6 +32,7 @@ std::optional<std::uint32_t> record(const Choice& choice, int outcome, const Opt
     return std::nullopt;
   }
   Step step{choice.kind, false, job.process, choice.number, outcome};
+  step.seldom_matters = choice.seldom_matters;
   std::vector<int> outcomes;
   std::ranges::transform(options, std::back_inserter(outcomes), &Option::outcome);
   if (may_fail) {
@@ -61,14 +56,16 @@ std::optional<std::uint32_t> record(const Choice& choice, int outcome, const Opt
 }  // namespace
 
 void Decider::open(Choice& choice) {
-  choice.number = ++choices_;
+  choice.number = choice.number != 0 ? choice.number : take_number();
   open_.push_back(choice);
 }
 
 int Decider::decide(Choice& choice, const Explanation& explain) {
   std::optional<int> decided;
   choice.site = Call::current().return_site();
-  choice.show = [&call = Call::current()] { return show_call(call); };
+  if (!choice.show) {
+    choice.show = [&call = Call::current()] { return show_call(call); };
+  }
   choice.take = [&, take = std::move(choice.take)](int outcome, std::optional<std::uint32_t> step) {
     take(outcome, step);
     decided = outcome;
@@ -190,7 +187,7 @@ void Decider::use_grant() {
   if (is_overdue || best->urgency == Urgency::despair) {
     const auto seats = std::span(schedule().seats).first(job.header->homes);
     if (is_overdue || std::ranges::any_of(seats, [](auto& seat) { return seat.offer.is_spin; })) {
-      note_bound();
+      note_bound(Bound::polls);
     }
     strategy_.on_despair();
     end_deferral(choice);
@@ -198,7 +195,7 @@ void Decider::use_grant() {
   } else if (!choice.options || (choice.is_poll && best->urgency == Urgency::spin)) {
     spins_ += !choice.options && spins_ < most_spins ? 1 : 0;
     if (choice.options) {
-      note_bound();
+      note_bound(Bound::polls);
     }
     strategy_.on_spin(choice);
     choice.unlink();
@@ -222,7 +219,7 @@ void Decider::resolve(Choice& choice, const Options& options) {
   bool may_fail = choice.may_fail && !choice.deferred_at;
   if (may_fail && could_succeed && failures_[choice.site] >= poll_limit()) {
     may_fail = false;
-    note_bound();
+    note_bound(Bound::polls);
   }
   const int outcome = strategy_.pick(choice, options, may_fail);
   std::optional<std::uint32_t> step = record(choice, outcome, options, may_fail);
@@ -239,7 +236,7 @@ void Decider::resolve(Choice& choice, const Options& options) {
   // Else a loop that waits for a flag would give a search no end.
   if (choice.is_ordering && choice.deferrals >= poll_limit()) {
     step.reset();
-    note_bound();
+    note_bound(Bound::polls);
   }
   if (choice.is_poll) {
     vain_polls_ = outcome != Step::nothing ? 0 : vain_polls_ + (could_succeed ? 0 : 1);
@@ -256,11 +253,11 @@ void Decider::resolve(Choice& choice, const Options& options) {
   take(outcome, step);
 }
 
-void Decider::note(Step::Kind kind, int number) {
+void Decider::note(Step::Kind kind, int number, int outcome) {
   if (Journal* const book = journal()) {
     // These only serve an explanation, so they leave room for the decisions.
     if (book->taken.size < most_steps / 2) {
-      book->taken.add({kind, false, job.process, number});
+      book->taken.add({kind, false, job.process, number, outcome});
     }
   }
 }

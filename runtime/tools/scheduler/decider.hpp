@@ -13,6 +13,8 @@ class Decider {
  public:
   explicit Decider(Strategy& strategy) : strategy_(strategy) {}
 
+  /// For a choice that is opened later, but must have the same number whenever that is.
+  int take_number() { return ++choices_; }
   /// It stays open until it is decided or destroyed.
   void open(Choice& choice);
   /// For one that needs no decision after all.
@@ -31,7 +33,7 @@ class Decider {
   void use_grant();
 
   /// Adds a step about the current call that is no decision.
-  static void note(Step::Kind kind, int number);
+  static void note(Step::Kind kind, int number, int outcome = 0);
   /// Puts an outcome into words for the launcher, if that has asked.
   void tell(Step::Kind kind, int number, const std::function<ShownCall()>& show,
             const std::function<Telling()>& words);

@@ -53,10 +53,8 @@ class Fingerprint final : public Observer {
     }
   }
 
-  void on_cancel(Request& /*request*/) override {
-    if (journal() != nullptr) {
-      journal()->facts.has_cancels = true;
-    }
+  void on_expose(Window& /*window*/, const void* /*base*/, Count /*bytes*/) override {
+    note_bound(Bound::window_memory);
   }
 
   void on_access(Window& window, const WindowAccess& access) override {
@@ -65,6 +63,15 @@ class Fingerprint final : public Observer {
     }
     if (window.locks_held > 0) {
       stir(outcomes_, ActionLog::of({window.comm->context(), {}}).count);
+    }
+    if (access.op != nullptr && access.returned.type != nullptr) {
+      fetched_.push_back({window.comm->context(), SharedAction::Sort::read, access.rank});
+    }
+  }
+
+  void on_accesses_complete(Window& /*window*/, int /*rank*/, bool /*is_local*/) override {
+    for (const SharedAction& fetch : std::exchange(fetched_, {})) {
+      stir(outcomes_, ActionLog::of(fetch).count);
     }
   }
 
@@ -85,6 +92,7 @@ class Fingerprint final : public Observer {
   std::size_t home_ = own_home() % most_searched_processes;
   std::thread::id first_thread_ = std::this_thread::get_id();
   std::uint64_t outcomes_ = 0;
+  std::vector<SharedAction> fetched_;
 };
 
 }  // namespace

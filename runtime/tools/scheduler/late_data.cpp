@@ -4,142 +4,303 @@
 #include <ranges>
 
 #include "collective/plan.hpp"
+#include "finding/reporting.hpp"
 #include "message/calls.hpp"
-#include "rma/calls.hpp"
 #include "tools/shared/call_buffers.hpp"
 
 namespace minimpi {
 namespace {
 
+/// One piece of a call's buffers, from the start of its operation to the completion.
+struct LateBuffer {
+  Buffer buffer;
+  Ref<Datatype> type;
+  bool is_read;
+  bool is_written;
+  Origin origin;
+  /// What writes it.
+  Ref<Request> filler{};
+  /// How many bytes are compared or hidden.
+  Count bytes = 0;
+  std::optional<std::size_t> sum{};
+  /// While the result is in the buffer, what the program should see; else the result.
+  std::string other{};
+  bool is_hidden = false;
+  bool is_over = false;
+  /// A collective passes on what it has received, so each call needs its unfinished result back.
+  /// A loop of tests would spend its time on that.
+  int swaps_left = 32;
+
+  [[nodiscard]] bool is_being_filled() const { return filler && filler->is_pending(); }
+
+  [[nodiscard]] std::string contents() const {
+    std::string data(bytes, '\0');
+    buffer.pack(0, bytes, reinterpret_cast<std::byte*>(data.data()));
+    return data;
+  }
+
+  void fill(const std::string& data) const {
+    buffer.unpack(0, bytes, reinterpret_cast<const std::byte*>(data.data()));
+  }
+
+  [[nodiscard]] std::size_t take_sum() const {
+    std::string data = contents();
+    mark_defined(data.data(), data.size());
+    return std::hash<std::string>{}(data);
+  }
+
+  void check() {
+    if (sum && (is_hidden || !is_written) && sum != take_sum()) {
+      sum.reset();
+      report(
+          FindingKind::buffer_changed, Severity::error,
+          sentence("changed the buffer of ", call_at({job.process, origin.site}, origin.function),
+                   ", while it was still in use"),
+          "its data may leave as late as the wait or test that completes it");
+    }
+  }
+};
+
+using LateBuffers = std::vector<std::shared_ptr<LateBuffer>>;
+
+bool has_parameter(const Call& call, Kind kind) {
+  return std::ranges::count(call.traits().parameters(), kind, &Parameter::kind) > 0;
+}
+
+/// All but that of a receive, of which only a match tells how much is written.
+std::vector<LateBuffer> buffers_of(const Call& call) {
+  std::vector<LateBuffer> found;
+  for (const BufferUse& use : call.traits().buffers()) {
+    const UsedBuffer used = find_buffer(call, use);
+    for (const Buffer& piece : used.pieces) {
+      if (!used.is_written || !call.traits().receives) {
+        found.push_back({piece, piece.type, used.is_read, used.is_written, call.origin()});
+      }
+    }
+  }
+  return found;
+}
+
 class LateData final : public Observer {
  public:
-  void on_receive(Receive& receive) override {
-    const Channel channel = channel_of(receive.peer().context);
-    Request& whole = receive.outermost();
-    if ((channel == Channel::messages || channel == Channel::partitions) && is_arbitrated() &&
-        traits_of(whole.origin.function).until != Until::call_returns &&
-        arbiter->moves_data_late()) {
-      results_.emplace(Key{&whole, 0},
-                       Result{&whole, &receive, receive.buffer(), receive.buffer().type});
+  explicit LateData(std::function<bool(bool)> is_late) : is_late_(std::move(is_late)) {}
+
+  void on_call(const Call& call) override {
+    if (call.traits().is_query) {
+      return;
+    }
+    ++calls_under_way_;
+    for (const auto& unfinished : std::exchange(hidden_unfinished_, {})) {
+      unfinished->check();
+      unfinished->fill(std::exchange(unfinished->other, unfinished->contents()));
+      unfinished->is_hidden = false;
+      visible_.push_back(unfinished);
+    }
+    if (has_parameter(call, Kind::file)) {
+      begin_call(call);
     }
   }
 
-  /// A collective may pass on what it has received, so its result is hidden only once it is whole.
-  void on_plan(Plan& plan) override {
-    const Call& call = Call::current();
-    if (!call.traits().is_collective || call.traits().until != Until::request_completes ||
-        !is_arbitrated()) {
+  void on_plan(Plan& /*plan*/) override {
+    if (Call::current().traits().is_collective) {
+      begin_call(Call::current());
+    }
+  }
+
+  void on_restart(Request& request) override {
+    const Persistent* known = find_persistent(request);
+    const bool receives = traits_of(request.origin.function).receives;
+    if (known != nullptr && known->partition_items == 0 && is_arbitrated() && is_late_(receives)) {
+      follow(&request, begin(known->buffers), &request);
+    }
+  }
+
+  void on_receive(Receive& receive) override {
+    const Channel channel = channel_of(receive.peer().context);
+    Request& whole = receive.outermost();
+    if (channel != Channel::messages && channel != Channel::partitions) {
       return;
     }
-    Request& whole = plan.outermost();
-    for (const BufferUse& use : call.traits().buffers()) {
-      const UsedBuffer used = find_buffer(call, use);
-      for (const Buffer& piece : used.pieces) {
-        if (used.is_written && arbiter->moves_data_late()) {
-          before_change(results_.emplace(Key{&whole, 0}, Result{&whole, &whole, piece, piece.type}),
-                        piece.bytes());
+    // A partitioned one may begin in a later call than that which started it.
+    if (whole.is_persistent ? open_.contains(&whole)
+                            : traits_of(whole.origin.function).until != Until::call_returns &&
+                                  is_arbitrated() && is_late_(true)) {
+      const Buffer& room = receive.buffer();
+      open_[&whole].push_back(std::make_shared<LateBuffer>(
+          LateBuffer{room, room.type, false, true, whole.origin, &receive}));
+    }
+  }
+
+  void on_match(Receive& receive, const Packet& first, const std::string& /*annotation*/) override {
+    if (const auto found = open_.find(&receive.outermost()); found != open_.end()) {
+      for (const auto& late : found->second) {
+        if (late->filler.get() == &receive) {
+          before_change(late, std::min(first.message_bytes(), late->buffer.bytes()));
         }
       }
     }
   }
 
-  void on_match(Receive& receive, const Packet& first, const std::string& /*annotation*/) override {
-    const auto found = results_.find({&receive.outermost(), 0});
-    if (found != results_.end() && found->second.filler.get() == &receive) {
-      before_change(found, first.message_bytes());
-    }
-  }
-
-  void on_access(Window& window, const WindowAccess& access) override {
-    if (access.returned.type != nullptr && Call::current().traits().until == Until::epoch_ends &&
-        is_arbitrated() && arbiter->moves_data_late()) {
-      before_change(
-          results_.emplace(Key{&window, access.rank},
-                           Result{&window, nullptr, access.returned, access.returned.type}),
-          access.target.bytes());
-    }
-  }
-
-  void on_return(const Call& call, int /*code*/) override {
-    if (call.is_nested()) {
-      return;
-    }
-    const auto arrived = std::ranges::stable_partition(changing_, [](Results::iterator entry) {
-      return entry->second.filler && entry->second.filler->is_pending();
-    });
-    // In two passes and backwards, as several may share a buffer.
-    for (const auto entry : arrived) {
-      entry->second.aside = bytes_of(entry->second);
-    }
-    for (const auto entry : arrived | std::views::reverse) {
-      entry->second.buffer.unpack(0, entry->second.bytes, entry->second.before->data());
-      entry->second.before.reset();
-    }
-    changing_.erase(arrived.begin(), arrived.end());
-  }
-
-  void on_conclude(Request& request) override { deliver({&request, 0}, {&request, 0}); }
-  void on_partition(Request& request, int /*partition*/) override {
+  void on_partition(Request& request, int partition) override {
+    const Persistent* known = find_persistent(request);
     if (request.is_complete()) {
       on_conclude(request);
+    } else if (known != nullptr && known->partition_items > 0 && is_arbitrated() &&
+               is_late_(false)) {
+      std::vector<LateBuffer> part = known->buffers;
+      const Count items = known->partition_items;
+      part[0].buffer = part[0].buffer.items(partition * items, items);
+      follow(&request, begin(part), &request);
     }
   }
-  void on_abandon(Request& request) override { on_conclude(request); }
-  void on_accesses_complete(Window& window, int rank, bool /*is_local*/) override {
-    const bool is_all = rank == Window::all_ranks;
-    deliver({&window, is_all ? 0 : rank}, {&window, is_all ? INT_MAX : rank});
+
+  void on_return(const Call& call, int code) override {
+    if (call.traits().is_query) {
+      return;
+    }
+    --calls_under_way_;
+    if (code == MPI_SUCCESS && !call.is_nested()) {
+      keep_buffers(call);
+    }
+    if (const auto failed = starting_.extract(&call)) {
+      std::ranges::for_each(failed.mapped(), [](const auto& late) { late->is_over = true; });
+    }
+    if (!call.is_nested() || calls_under_way_ == 0) {
+      hide_results();
+    }
   }
+
+  void on_conclude(Request& request) override { end(&request, true); }
+  void on_abandon(Request& request) override { end(&request, false); }
 
  private:
-  /// A request, or a window and a target.
-  using Key = std::pair<const Object*, int>;
-
-  using Bytes = std::vector<std::byte>;
-
-  struct Result {
-    Ref<Object> owner;
-    Ref<Request> filler;
-    Buffer buffer;
-    Ref<Datatype> type;
-    Count bytes = 0;
-    std::optional<Bytes> before{};
-    std::optional<Bytes> aside{};
+  struct Persistent {
+    int handle;
+    std::vector<LateBuffer> buffers;
+    /// Of a partitioned send, whose partitions begin one by one.
+    Count partition_items;
   };
 
-  using Results = std::multimap<Key, Result>;
-
-  static Bytes bytes_of(const Result& result) {
-    Bytes bytes(result.bytes);
-    result.buffer.pack(0, result.bytes, bytes.data());
-    return bytes;
+  const Persistent* find_persistent(const Request& request) const {
+    const auto found = persistent_.find(request.handle() % HandleTable::capacity);
+    return found != persistent_.end() && found->second.handle == request.handle() ? &found->second
+                                                                                  : nullptr;
   }
 
-  void before_change(Results::iterator entry, Count bytes) {
-    entry->second.bytes = std::min(bytes, entry->second.buffer.bytes());
-    entry->second.before = bytes_of(entry->second);
-    changing_.push_back(entry);
-  }
-
-  void deliver(const Key& first, const Key& last) {
-    for (auto entry = results_.lower_bound(first); entry != results_.end() && entry->first <= last;
-         entry = results_.erase(entry)) {
-      if (const std::optional<Bytes>& aside = entry->second.aside) {
-        entry->second.buffer.unpack(0, entry->second.bytes, aside->data());
-      } else if (entry->second.before) {
-        std::erase(changing_, entry);
-      }
+  /// Must come before the call writes any result. Accesses to windows have a way of their own.
+  void begin_call(const Call& call) {
+    const Until until = call.traits().until;
+    if ((until == Until::request_completes || until == Until::split_ends) && is_arbitrated() &&
+        !has_parameter(call, Kind::window) && !starting_.contains(&call)) {
+      const std::vector<LateBuffer> buffers = buffers_of(call);
+      starting_[&call] = !buffers.empty() && is_late_(false) ? begin(buffers) : LateBuffers{};
     }
   }
 
-  Results results_;
-  /// Those whose buffers are being written.
-  std::vector<Results::iterator> changing_;
+  LateBuffers begin(const std::vector<LateBuffer>& buffers) {
+    LateBuffers begun;
+    for (const LateBuffer& buffer : buffers) {
+      const auto& late = begun.emplace_back(std::make_shared<LateBuffer>(buffer));
+      late->bytes = buffer.buffer.bytes();
+      // The checker compares the buffers that are only read itself.
+      if (buffer.is_read && (buffer.is_written || job.header->settings.check == CheckLevel::off)) {
+        late->sum = late->take_sum();
+      }
+      if (buffer.is_written) {
+        before_change(late, late->bytes);
+      }
+    }
+    return begun;
+  }
+
+  void follow(const void* completer, const LateBuffers& buffers, Request* filler) {
+    LateBuffers& all = open_[completer];
+    for (const auto& late : buffers) {
+      late->filler = filler;
+      all.push_back(late);
+    }
+  }
+
+  /// Files the buffers of a call under whatever will start or complete them.
+  void keep_buffers(const Call& call) {
+    const Traits& traits = call.traits();
+    const bool is_split = traits.until == Until::split_ends;
+    const void* const file = is_split ? as_handle<const void*>(call.value(0)) : nullptr;
+    if (traits.buffer_count == 0) {
+      return end(file, true);
+    }
+    Request* const request = request_made_by(call);
+    if (traits.until == Until::restart_completes && request != nullptr) {
+      const BufferUse& use = traits.buffers()[0];
+      std::vector<LateBuffer> buffers = buffers_of(call);
+      const bool has_partitions = use.partitions != no_position && !buffers.empty();
+      persistent_[request->handle() % HandleTable::capacity] = {
+          request->handle(), std::move(buffers), has_partitions ? call.value(use.count) : 0};
+    }
+    begin_call(call);
+    if (const auto begun = starting_.extract(&call); begun && !begun.mapped().empty()) {
+      follow(is_split ? file : request, begun.mapped(), request);
+    }
+  }
+
+  void before_change(const std::shared_ptr<LateBuffer>& late, Count bytes) {
+    late->bytes = bytes;
+    late->other = late->contents();
+    visible_.push_back(late);
+  }
+
+  void hide_results() {
+    std::erase_if(visible_, [](const auto& late) { return late->is_over; });
+    const auto due = std::ranges::stable_partition(visible_, [&](const auto& late) {
+      return late->is_being_filled() && (calls_under_way_ > 0 || late->swaps_left == 0);
+    });
+    // In two passes and backwards, as several may share a buffer.
+    std::vector<std::string> results;
+    for (const auto& late : due) {
+      results.push_back(late->contents());
+    }
+    for (const auto& late : due | std::views::reverse) {
+      late->fill(std::exchange(late->other, std::move(results.back())));
+      results.pop_back();
+      late->is_hidden = true;
+      if (late->is_being_filled()) {
+        --late->swaps_left;
+        hidden_unfinished_.push_back(late);
+      }
+    }
+    visible_.erase(due.begin(), due.end());
+  }
+
+  void end(const void* completer, bool is_complete) {
+    const auto ended = open_.extract(completer);
+    for (const auto& late : ended ? ended.mapped() : LateBuffers{}) {
+      if (is_complete) {
+        late->check();
+      }
+      if (late->is_hidden) {
+        late->fill(late->other);
+      }
+      late->is_over = true;
+    }
+  }
+
+  std::function<bool(bool receives)> is_late_;
+  /// By the request, or the file of a split collective.
+  std::map<const void*, LateBuffers> open_;
+  std::map<const Call*, LateBuffers> starting_;
+  /// By index in the handle table, so that it grows no larger than that.
+  std::map<int, Persistent> persistent_;
+  /// The results that are in their buffers, and those that must be there again for the next call.
+  LateBuffers visible_;
+  LateBuffers hidden_unfinished_;
+  /// Of all threads.
+  int calls_under_way_ = 0;
 };
 
 }  // namespace
 
-Observer& make_late_data() {
-  return *new LateData;
+Observer& make_late_data(std::function<bool(bool receives)> is_late) {
+  return *new LateData(std::move(is_late));
 }
 
 }  // namespace minimpi

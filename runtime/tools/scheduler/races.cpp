@@ -47,6 +47,10 @@ bool commute(const SharedAction& one, const SharedAction& other) {
                    one.sort != Sort::exclusive_lock && one.sort != Sort::write);
 }
 
+bool commute(const SharedAction& one, const Act& act) {
+  return std::ranges::all_of(act.parts, [&](const auto& part) { return commute(one, part); });
+}
+
 auto identity_of(const SharedAction& action) {
   return std::tuple(action.resource, action.sort, action.rank, action.operation, action.start,
                     action.end);
@@ -70,14 +74,39 @@ struct Races::History {
     std::uint64_t number;
     std::optional<std::uint32_t> step;
     int call;
+    bool is_plain;
     /// For a lock, as of its release.
     Progress clock;
   };
 
+  void add(const Entry& latest);
+
   std::array<Progress, most_searched_processes> clocks;
-  std::uint64_t actions;
+  std::uint64_t acts;
   Shelf<Entry, 4096> entries;
 };
+
+void Races::History::add(const Entry& latest) {
+  Entry* place = std::ranges::find_if(entries, [&](const Entry& entry) {
+    return entry.home == latest.home && identity_of(entry.action) == identity_of(latest.action);
+  });
+  if (place == entries.end()) {
+    if (entries.add(latest)) {
+      return;
+    }
+    // Puts and gets go first, as a correct program does not depend on their order.
+    place = std::ranges::min_element(
+        entries, {}, [](const Entry& entry) { return std::pair(!entry.is_plain, entry.number); });
+    const bool may_still_race = std::ranges::any_of(
+        std::span(clocks).first(std::min<int>(job.header->homes, most_searched_processes)),
+        [&](const Progress& clock) { return clock[place->home] < place->call; });
+    if (may_still_race && place->is_plain) {
+      note_bound(Bound::many_accesses);
+    }
+    journal()->facts.is_too_large |= may_still_race && !place->is_plain;
+  }
+  *place = latest;
+}
 
 Races::Races()
     : home_(own_home() % most_searched_processes),
@@ -86,6 +115,7 @@ Races::Races()
 
 void Races::on_call(const Call& /*call*/) {
   clock_[home_] = call_number;
+  clock_at_call_ = clock_;
   journal()->facts.is_too_large |= own_home() >= most_searched_processes;
 }
 
@@ -196,29 +226,25 @@ void Races::check_message(const Packet& first, const Progress& clock) {
   }
 }
 
-std::uint64_t Races::actions() const {
-  return history_.actions;
+std::uint64_t Races::acts() const {
+  return history_.acts;
 }
 
-std::uint64_t Races::find_conflict(const SharedAction& action, std::uint64_t after) const {
+std::uint64_t Races::find_conflict(const Act& act, std::uint64_t after) const {
   std::uint64_t first = UINT64_MAX;
   for (const History::Entry& entry : history_.entries) {
-    if (entry.number > after && !commute(entry.action, action)) {
+    if (entry.number > after && !commute(entry.action, act)) {
       first = std::min(first, entry.number);
     }
   }
   return first != UINT64_MAX ? first : 0;
 }
 
-void Races::add_action(std::optional<std::uint32_t> step, const SharedAction& action,
-                       std::uint64_t awaited) {
+void Races::add_act(std::optional<std::uint32_t> step, const Act& act, std::uint64_t awaited) {
   std::vector<const History::Entry*> conflicts;
-  History::Entry* place = nullptr;
-  for (History::Entry& entry : history_.entries) {
-    if (entry.home != home_ && !commute(entry.action, action)) {
+  for (const History::Entry& entry : history_.entries) {
+    if (entry.home != home_ && !commute(entry.action, act)) {
       conflicts.push_back(&entry);
-    } else if (entry.home == home_ && identity_of(entry.action) == identity_of(action)) {
-      place = &entry;
     }
   }
   // From the latest on, as one that comes before another of them is in no race with ours.
@@ -228,18 +254,16 @@ void Races::add_action(std::optional<std::uint32_t> step, const SharedAction& ac
     if (clock_[entry->home] < entry->call && entry->step && entry->number != awaited) {
       mark_late(*entry->step, before);
     }
+    journal()->facts.wants_early_data |= act.past && (*act.past)[entry->home] < entry->call &&
+                                         entry->call <= clock_at_call_[entry->home];
     join(clock_, entry->clock);
   }
-  const History::Entry latest{action, home_, ++history_.actions, step, call_number, clock_};
-  if (place == nullptr && !history_.entries.add(latest)) {
-    place = std::ranges::min_element(history_.entries, {}, &History::Entry::number);
-    const auto clocks =
-        std::span(history_.clocks).first(std::min<int>(job.header->homes, most_searched_processes));
-    journal()->facts.is_too_large |= std::ranges::any_of(
-        clocks, [&](const Progress& clock) { return clock[place->home] < place->call; });
-  }
-  if (place != nullptr) {
-    *place = latest;
+  // Whoever comes after this act need not come after the rest of its call.
+  Progress told = clock_;
+  told[home_] -= act.has_sequel ? 1 : 0;
+  ++history_.acts;
+  for (const SharedAction& part : act.parts) {
+    history_.add({part, home_, history_.acts, step, call_number, act.is_plain, told});
   }
 }
 

@@ -23,13 +23,13 @@ class Races final : public Observer {
                       Request* receive);
   /// The request was not complete when the current call asked.
   void watch_request(std::uint32_t step, Request& request);
-  /// The current call does this action. It had waited for the one with the number `awaited`, or 0.
-  void add_action(std::optional<std::uint32_t> step, const SharedAction& action,
-                  std::uint64_t awaited);
+  /// The current call does this. It had waited for the act with the number `awaited`, or 0.
+  void add_act(std::optional<std::uint32_t> step, const Act& act, std::uint64_t awaited);
   void on_release(const SharedAction& lock);
-  /// The number of the first action after `after` that does not commute with this one, or 0.
-  [[nodiscard]] std::uint64_t find_conflict(const SharedAction& action, std::uint64_t after) const;
-  [[nodiscard]] std::uint64_t actions() const;
+  /// The number of the first act after `after` that does not commute with this one, or 0.
+  [[nodiscard]] std::uint64_t find_conflict(const Act& act, std::uint64_t after) const;
+  [[nodiscard]] std::uint64_t acts() const;
+  [[nodiscard]] const Progress& clock() const { return clock_; }
 
   void on_call(const Call& call) override;
   void on_send(Send& send) override;
@@ -65,6 +65,7 @@ class Races final : public Observer {
   History& history_;
   /// It lies in the history, where the others see it.
   Progress& clock_;
+  Progress clock_at_call_{};
   std::vector<WatchedMatch> matches_;
   /// By envelope: how many of the matches were compared with an earlier message that had it. That
   /// one would have come first.

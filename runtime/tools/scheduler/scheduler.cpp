@@ -3,6 +3,7 @@
 
 #include "message/calls.hpp"
 #include "segment/bell.hpp"
+#include "tools/scheduler/accesses.hpp"
 #include "tools/scheduler/decider.hpp"
 #include "tools/scheduler/fingerprint.hpp"
 #include "tools/scheduler/late_data.hpp"
@@ -45,6 +46,8 @@ class Scheduler final : public Observer, public Arbiter {
       return withholds_buffering() ? std::optional(call_number) : std::nullopt;
     };
     sends.on_stuck = [](int call) { Decider::note(Step::Kind::unbuffered, call); };
+    attach(make_late_data([this](bool receives) { return moves_data_late(receives); }));
+    attach(accesses_);
   }
 
   void on_start() override {
@@ -115,10 +118,33 @@ class Scheduler final : public Observer, public Arbiter {
     decider_.open(choice);
   }
 
+  /// Whether a receive gets its message first is a choice, as long as it has none yet.
   void on_cancel(Request& request) override {
     if (auto parked = wildcards_.extract(&request)) {
       decider_.close(parked.mapped());
     }
+    const Ref<Receive> receive = dynamic_cast<Receive*>(&request);
+    if (!receive || !is_arbitrated() || !parking_.hold(*receive)) {
+      return note_bound(Bound::cancel);
+    }
+    const Peer& peer = receive->peer();
+    Choice choice;
+    choice.may_fail = true;
+    choice.options = [&] { return parking_.senders(peer, receive.get()); };
+    choice.tell = [&](int sender) {
+      return sender != Step::nothing ? Telling{tell_message("comes after ", peer, sender).does}
+                                     : Telling{sentence("comes before any message")};
+    };
+    choice.take = [&](int sender, StepPlace step) {
+      if (races_ != nullptr && step) {
+        races_->watch_messages(*step, peer.incoming(), outcomes_of(choice.options()), nullptr);
+      }
+      if (sender != Step::nothing) {
+        Parking::match(*receive, process_at(sender));
+      }
+    };
+    decide(choice, [](WaitReport& /*report*/) {});
+    parking_.let_go(*receive);
   }
 
   Message* pick_message(const Peer& peer, bool may_wait, const Explanation& explain) override {
@@ -173,50 +199,13 @@ class Scheduler final : public Observer, public Arbiter {
 
   void await_order(const SharedAction& action, const Condition& is_possible,
                    const Explanation& explain) override {
-    ActionLog& log = ActionLog::of(action);
-    // In a search, a deferred action goes on only after one that it does not commute with.
-    std::uint64_t seen = 0;
-    std::uint64_t awaited = 0;
-    int deferrals = 0;
-    Choice choice;
-    choice.is_ordering = true;
-    choice.options = [&] {
-      if (races_ != nullptr && std::exchange(deferrals, choice.deferrals) != choice.deferrals) {
-        std::tie(seen, awaited) = std::pair(races_->actions(), 0);
-      }
-      if (races_ != nullptr && deferrals > 0 && awaited == 0) {
-        awaited = races_->find_conflict(action, seen);
-      }
-      const bool is_asleep = races_ != nullptr && deferrals > 0 && awaited == 0;
-      return is_possible() && !is_asleep ? Options{{log.count, false, unlock_time(action)}}
-                                         : Options{};
-    };
-    choice.tell = [&](int /*outcome*/) { return log.tell(); };
-    choice.take = [&](int /*outcome*/, StepPlace step) {
-      log.add();
-      if (races_ != nullptr) {
-        races_->add_action(step, action, awaited);
-      }
-    };
-    own_seat().awaits_order = true;
-    decider_.decide(choice, explain);
-    own_seat().awaits_order = false;
-    wake_those_in_order();
+    order_.await({{action}}, is_possible, explain);
   }
 
-  void on_release(const SharedAction& lock) override {
-    races_ != nullptr ? races_->on_release(lock) : note_unlock(lock);
-    wake_those_in_order();
-  }
+  void on_release(const SharedAction& lock) override { order_.on_release(lock); }
 
-  bool moves_data_late() override {
-    const bool is_late = strategy_->moves_data_late();
-    should_hurry_ = !is_late && strategy_->hurries_data() && Call::current().traits().receives;
-    if (is_late && std::exchange(late_call_, call_number) != call_number) {
-      Decider::note(Step::Kind::late_data, call_number);
-      tell_of_call(Step::Kind::late_data, "moves its data only when it is completed");
-    }
-    return is_late;
+  void make_access(Window& window, const WindowAccess& access, DataMove move) override {
+    accesses_.make(window, access, std::move(move), moves_data_late(false));
   }
 
   void give_way() override { decider_.give_way(); }
@@ -224,8 +213,19 @@ class Scheduler final : public Observer, public Arbiter {
  private:
   enum class Asking : std::uint8_t { waits, polls, adds };
 
-  static void wake_those_in_order() {
-    wake_all([](const Schedule::Seat& seat) { return seat.awaits_order; });
+  bool moves_data_late(bool receives) {
+    const bool is_late = strategy_->moves_data_late();
+    should_hurry_ |= !is_late && strategy_->hurries_data() && receives;
+    if (is_late) {
+      note_bound(Bound::late_data);
+    }
+    if ((is_late || strategy_->hurries_data()) &&
+        std::exchange(noted_call_, call_number) != call_number) {
+      Decider::note(Step::Kind::late_data, call_number, is_late ? 0 : Step::nothing);
+      tell_of_call(Step::Kind::late_data, is_late ? "moves its data only when it is completed"
+                                                  : "moves its data before it is completed");
+    }
+    return is_late;
   }
 
   void note_progress(const Transfer& transfer) {
@@ -323,10 +323,12 @@ class Scheduler final : public Observer, public Arbiter {
   /// Only in a search.
   Races* races_;
   Decider decider_{*strategy_};
+  Order order_{decider_, races_};
+  Accesses accesses_{order_};
   Parking parking_;
   std::map<const Request*, Choice> wildcards_;
-  /// The latest call whose data moves late.
-  int late_call_ = 0;
+  /// The latest call whose data has a step.
+  int noted_call_ = 0;
   bool should_hurry_ = false;
 };
 
@@ -335,7 +337,6 @@ class Scheduler final : public Observer, public Arbiter {
 void attach_scheduler() {
   const Scheduling scheduling = job.header->settings.scheduling;
   attach(make_fingerprint());
-  attach(make_late_data());
   Races* const races = scheduling == Scheduling::scripted ? new Races : nullptr;
   if (races != nullptr) {
     attach(*races);

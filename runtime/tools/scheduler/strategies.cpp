@@ -156,7 +156,7 @@ class Script final : public Fair {
   }
 
   bool withholds_buffering() override { return true; }
-  bool moves_data_late() override { return true; }
+  bool moves_data_late() override { return !journal()->has_early_data; }
 
  private:
   struct Deferred {

@@ -1,5 +1,10 @@
 #include "tools/scheduler/turns.hpp"
 
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <cstdio>
+
 #include "segment/bell.hpp"
 #include "segment/errand.hpp"
 #include "segment/shared_block.hpp"
@@ -62,6 +67,15 @@ void settle_if_ordered() {
   }
 }
 
+/// Whether the launcher has read all that we wrote. It passes that on before it reads more.
+bool is_output_taken() {
+  std::fflush(stdout);
+  return std::ranges::all_of(std::array{STDOUT_FILENO, STDERR_FILENO}, [](int pipe) {
+    int unread = 0;
+    return ioctl(pipe, FIONREAD, &unread) == 0 && unread == 0;
+  });
+}
+
 }  // namespace
 
 std::uint64_t scramble(std::uint64_t value) {
@@ -95,6 +109,7 @@ void join_turns(int first_home) {
 
 void leave_turns() {
   wait_for_turn();
+  settle_if_ordered();  // What the launcher finds of a rank that has finalized comes last.
   own_seat().ended_world = 1 + job.record->world_start;
   pass_turn(std::nullopt);
 }
@@ -110,7 +125,9 @@ void pass_turn(std::optional<Offer> offer) {
   if (next == own_home()) {
     return;
   }
-  settle_if_ordered();
+  if (job.header->settings.orders_output && !is_output_taken()) {
+    settle_output();
+  }
   schedule().turn = next ? *next + 1 : nobody;
   // With nobody next, a thread that has just come back to MPI may be waiting to take it.
   for (int home = next.value_or(0); home < (next ? *next + 1 : job.header->homes.load()); ++home) {

@@ -44,13 +44,31 @@ void Parking::match(Receive& receive, ProcessIndex sender) {
   receive.seek_match();
 }
 
+bool Parking::hold(Receive& receive) {
+  bool is_queued = false;
+  bool has_rival = false;
+  transport->receives.for_each([&](const Queued& other) {
+    has_rival |= is_queued && may_compete(other.envelope, receive.envelope);
+    is_queued |= &other == &receive;
+  });
+  if (has_rival || !receive.is_linked()) {
+    return false;
+  }
+  if (is_queued) {
+    transport->receives.erase(receive);
+    parked_.push_front(receive);
+  }
+  held_.insert(&receive);
+  return true;
+}
+
 bool Parking::settle() {
   bool has_moved = false;
   int left = 0;
   for (auto next = parked_.begin(); named_ > 0 && next != parked_.end();) {
     auto& receive = static_cast<Receive&>(*next);
     const auto earlier = std::ranges::subrange(parked_.begin(), next++);
-    if (receive.peer().rank == MPI_ANY_SOURCE) {
+    if (receive.peer().rank == MPI_ANY_SOURCE || held_.contains(&receive)) {
       continue;
     }
     if (std::ranges::none_of(earlier, [&](const Queued& other) {

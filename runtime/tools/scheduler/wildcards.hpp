@@ -3,6 +3,8 @@
 // a message goes to the first posted receive that accepts it.
 #pragma once
 
+#include <set>
+
 #include "message/receive.hpp"
 #include "tools/scheduler/choice.hpp"
 
@@ -14,6 +16,9 @@ class Parking {
   bool admit(Receive& receive);
   /// Gives a parked receive the first message from that process.
   static void match(Receive& receive, ProcessIndex sender);
+  /// Parks an unmatched receive until let_go(), unless a later one would then take its message.
+  bool hold(Receive& receive);
+  void let_go(const Receive& receive) { held_.erase(&receive); }
   /// Moves on those that name their source, and no longer wait behind a wildcard. True if any did.
   bool settle();
 
@@ -25,6 +30,7 @@ class Parking {
   bool is_taken_before(const Envelope& message, const Receive* asker);
 
   List<Queued> parked_;
+  std::set<const Receive*> held_;
   /// At least the number of parked receives that name their source.
   int named_ = 0;
 };
