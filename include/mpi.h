@@ -165,6 +165,9 @@ typedef struct {
 #define MPI_COMPLEX8 ((MPI_Datatype)0x2db)
 #define MPI_COMPLEX16 ((MPI_Datatype)0x2e3)
 #define MPI_COMPLEX32 ((MPI_Datatype)0x2eb)
+/* Beyond the standard and its ABI, under MPICH's names. */
+#define MPIX_C_FLOAT16 ((MPI_Datatype)0x3fe)
+#define MPIX_BFLOAT16 ((MPI_Datatype)0x3ff)
 
 /* A value with its index, for MPI_MINLOC and MPI_MAXLOC. */
 #define MPI_SHORT_INT ((MPI_Datatype)0x22c)

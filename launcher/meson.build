@@ -40,18 +40,21 @@ locator = executable(
   install_dir: get_option('libexecdir'),
 )
 
-# Preloaded under --check.
-heap_watcher = shared_module(
-  'minimpi_heap',
-  '../runtime/tools/checker/heap.c',
-  c_args: ['-fno-builtin', '-fno-omit-frame-pointer', '-fno-sanitize=all'],
-  link_args: '-fno-sanitize=all',
-  include_directories: public_includes,
-  dependencies: [dependency('dl'), dependency('threads')],
-  override_options: ['b_coverage=false', 'b_lto=false', 'optimization=2'],
-  install: true,
-  install_dir: get_option('libexecdir'),
-)
+# Preloaded under --check and under --shared-heap.
+preloaded_allocators = []
+foreach name, source : {'heap': 'tools/checker/heap.c', 'shared_heap': 'heap/preloaded.c'}
+  preloaded_allocators += shared_module(
+    'minimpi_' + name,
+    '../runtime' / source,
+    c_args: ['-fno-builtin', '-fno-omit-frame-pointer', '-fno-sanitize=all'],
+    link_args: '-fno-sanitize=all',
+    include_directories: runtime_includes,
+    dependencies: [dependency('dl'), dependency('threads')],
+    override_options: ['b_coverage=false', 'b_lto=false', 'optimization=2'],
+    install: true,
+    install_dir: get_option('libexecdir'),
+  )
+endforeach
 
 gdb_commands = fs.copyfile(
   'run/gdb_commands.py',
@@ -68,7 +71,7 @@ mpiexec = executable(
   'main.cpp',
   dependencies: launcher_dep,
   link_args: cpp.get_supported_link_arguments(static_cpp),
-  link_depends: [gdb_commands, heap_watcher, locator, redirector],
+  link_depends: [gdb_commands, preloaded_allocators, locator, redirector],
   install: true,
 )
 meson.override_find_program('mpiexec', mpiexec)

@@ -32,7 +32,7 @@ more_inlining = meson.get_compiler('cpp').get_id() == 'gcc' ? ['--param=inline-u
 
 runtime_sources = runtime_only_sources
 runtime_libraries = []
-foreach layer : ['process', 'datatype', 'reduce', 'objects', 'message', 'collective', 'construct', 'rma', 'io', 'tools', 'bindings']
+foreach layer : ['process', 'heap', 'datatype', 'reduce', 'objects', 'message', 'collective', 'construct', 'rma', 'io', 'tools', 'bindings']
   subdir(layer)
 endforeach
 

@@ -73,6 +73,7 @@ foreach folder : [
   'fortran',
   'frameworks',
   'generated',
+  'heap',
   'io',
   'launcher',
   'limits',

@@ -255,6 +255,8 @@ constexpr auto flags = std::to_array<Flag>({
      [](Choices& to, const Words& /*values*/) { to.plan.tags_output = true; }},
     {"output-dir output-filename", "DIR", "also keep each rank's output, in DIR/rank-N.log",
      [](Choices& to, const Words& values) { to.plan.output_directory = values[0]; }},
+    {"shared-heap", "", "put long allocations where other ranks can read them without a copy",
+     [](Choices& to, const Words& /*values*/) { to.plan.shares_allocations = true; }},
     {"bind-to", "core|none", "keep each rank on one core, or leave it free (the default)",
      [](Choices& to, const Words& values) { to.plan.binds_to_cores = binds_to_cores(values[0]); }},
     {"host hosts H", "LIST", nullptr,

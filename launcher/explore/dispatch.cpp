@@ -72,6 +72,7 @@ void inherit(JobPlan& plan, const JobSettings& outer, int number) {
       decode<JobPlan::Heritage>(encoded != nullptr ? encoded : "").value_or(JobPlan::Heritage{});
   plan.check = std::max(plan.check, outer.check);
   plan.checks_nan |= outer.checks_nan;
+  plan.shares_allocations |= outer.shares_allocations;
   std::ranges::copy(heritage.ignored, std::back_inserter(plan.ignored));
   plan.prints_profile |= heritage.prints_profile;
   if (!heritage.trace_path.empty() && plan.trace_path.empty()) {

@@ -55,6 +55,7 @@ struct JobPlan {
   Environment environment;
   CheckLevel check = CheckLevel::off;
   bool checks_nan = false;
+  bool shares_allocations = false;
   std::vector<IgnoreRule> ignored;
   /// Gets the findings, as SARIF.
   std::string report_path;

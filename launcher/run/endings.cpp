@@ -5,6 +5,7 @@
 #include <csignal>
 
 #include "report/prose.hpp"
+#include "segment/presence.hpp"
 #include "system/proc.hpp"
 
 namespace minimpi {
@@ -42,6 +43,11 @@ void Endings::on_end(Process& process, int status) {
   crashes_.erase(process.index);
   vanished_.erase(process.index);
   --segment_.header().live_processes;
+  // A script may have left its program running.
+  if (process.record->phase == Phase::finalized && segment_.mailbox(process.index).heap.count > 0 &&
+      Presence::of(process.index, segment_.descriptor()).holder() == no_process) {
+    segment_.release_heap(process.index);
+  }
   if (failure && (WIFSIGNALED(status) || process.record->phase != Phase::finalized)) {
     verdict_.fail(std::move(*failure));
   } else if (failure) {

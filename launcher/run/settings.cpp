@@ -48,6 +48,7 @@ JobSettings settings_for(const JobPlan& plan) {
           .between_nodes = plan.between_nodes,
           // Without a scheduler the trials stay, so that the summary can count them.
           .keeps_buffering = plan.is_scheduled() && ignores_buffering,
+          .shares_allocations = plan.shares_allocations,
           .is_debugged = plan.is_debugged()};
 }
 

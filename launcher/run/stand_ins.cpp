@@ -62,7 +62,8 @@ void offer_stand_ins(const std::string& folder, const std::string& path,
   put_first("VALGRIND_OPTS", "--run-libc-freeres=no", ' ');
 }
 
-void preload_heap_watcher(const std::string& folder, const std::string& path) {
+void preload_before_allocator(const std::string& folder, const char* library,
+                              const std::string& path) {
   // A sanitizer must come first, and knows the heap itself. One behind a script is told to bear it.
   if (std::ranges::any_of(needed_libraries(path), [](const std::string& name) {
         return name.starts_with("libasan") || name.starts_with("libtsan");
@@ -75,7 +76,7 @@ void preload_heap_watcher(const std::string& folder, const std::string& path) {
   if (has_space) {
     put_first("LD_LIBRARY_PATH", folder, ':');
   }
-  put_first("LD_PRELOAD", (has_space ? "" : folder + "/") + "libminimpi_heap.so", ':');
+  put_first("LD_PRELOAD", (has_space ? "" : folder + "/") + library, ':');
 }
 
 void refuse_built_in_mpi(const std::string& name, const std::string& path) {

@@ -18,8 +18,9 @@ void offer_stand_ins(const std::string& folder, const std::string& path,
 /// Throws a Refusal if another MPI is linked into the file itself, where nothing can replace it.
 void refuse_built_in_mpi(const std::string& name, const std::string& path);
 
-/// For --check, in the process that is about to become the program at `path`: has it load the
-/// library in `folder` that keeps the bounds of heap blocks.
-void preload_heap_watcher(const std::string& folder, const std::string& path);
+/// In the process that is about to become the program at `path`: has it load that library of
+/// `folder`, which stands in front of malloc.
+void preload_before_allocator(const std::string& folder, const char* library,
+                              const std::string& path);
 
 }  // namespace minimpi

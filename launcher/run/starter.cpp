@@ -68,8 +68,10 @@ pid_t Starter::start(const Process& process, const Program& program, const std::
     personality(personality(UINT_MAX) | ADDR_NO_RANDOMIZE);
   }
   offer_stand_ins(plan_.stand_ins, path, program.words);
-  if (plan_.check != CheckLevel::off) {
-    preload_heap_watcher(std::filesystem::path(plan_.locator).parent_path(), path);
+  if (plan_.check != CheckLevel::off || plan_.shares_allocations) {
+    preload_before_allocator(
+        std::filesystem::path(plan_.locator).parent_path(),
+        plan_.check != CheckLevel::off ? "libminimpi_heap.so" : "libminimpi_shared_heap.so", path);
   }
   become(process, program, path);
 

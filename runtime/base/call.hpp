@@ -58,6 +58,9 @@ struct ShownArgument {
 
 using ShownArguments = std::vector<ShownArgument>;
 
+/// MPI runs, on one thread, with no observer: a call has nothing to do but its operation.
+inline std::atomic<bool> is_plain = false;
+
 class Call {
  public:
   /// `frame` is the entry point's __builtin_frame_address(0).

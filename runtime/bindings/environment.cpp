@@ -10,6 +10,7 @@
 #include <ctime>
 #include <filesystem>
 
+#include "heap/blocks.hpp"
 #include "message/transport.hpp"
 #include "reduce/op.hpp"
 #include "segment/spawn.hpp"
@@ -96,16 +97,19 @@ Ref<Info> info_create_env(int /*argc*/, char** /*argv*/) {
 }
 
 void* alloc_mem(Count size, const Info* info) {
-  void* memory = nullptr;
-  if (posix_memalign(&memory, std::max<Count>(asked_alignment(info), cache_line),
-                     not_negative(size, "size", MPI_ERR_SIZE)) != 0) {
+  const Count alignment = std::max<Count>(asked_alignment(info), cache_line);
+  not_negative(size, "size", MPI_ERR_SIZE);
+  void* memory = alignment <= sysconf(_SC_PAGESIZE) ? allocate_block(size, false) : nullptr;
+  if (memory == nullptr && posix_memalign(&memory, alignment, size) != 0) {
     fail(MPI_ERR_NO_MEM, "cannot allocate ", size, " bytes");
   }
   return memory;
 }
 
 void free_mem(void* base) {
-  std::free(base);  // NOLINT(*-no-malloc): it is from posix_memalign
+  if (!free_block(base)) {
+    std::free(base);  // NOLINT(*-no-malloc): it is from posix_memalign
+  }
 }
 
 std::tuple<int, int> abi_get_version() {

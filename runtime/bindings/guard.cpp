@@ -8,6 +8,7 @@
 #include "finding/callers.hpp"
 #include "message/progress.hpp"
 #include "objects/error_codes.hpp"
+#include "rma/streak.hpp"
 #include "tools/checker/declared.hpp"
 
 namespace minimpi {
@@ -81,6 +82,7 @@ bool Guard::lock_if_needed(Period period) {
 
 bool Guard::announce() {
   if (is_running()) {
+    end_streak_if_broken();
     check_declarations(Call::current());
   }
   const bool is_watched = is_observed() && is_running();

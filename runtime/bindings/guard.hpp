@@ -17,9 +17,6 @@ enum class Period : std::uint8_t {
   tool,
 };
 
-/// MPI runs, on one thread, with no observer: a call has nothing to do but its operation.
-inline std::atomic<bool> is_plain = false;
-
 /// What a call does on its way in and out, unless it is plain.
 class Guard {
  public:

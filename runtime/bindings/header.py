@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 HEADER = Path(__file__).parents[2] / "include" / "mpi.h"
-DEFINITION = re.compile(r"^#define (MPI_\w+) \(?(?:\((MPI_\w+)\))?([-\w ]+)\)?$", re.MULTILINE)
+DEFINITION = re.compile(r"^#define (MPIX?_\w+) \(?(?:\((MPI_\w+)\))?([-\w ]+)\)?$", re.MULTILINE)
 
 
 @dataclass(frozen=True)

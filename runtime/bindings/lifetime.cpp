@@ -12,6 +12,7 @@
 #include "construct/parting.hpp"
 #include "finding/callers.hpp"
 #include "finding/reporting.hpp"
+#include "heap/start.hpp"
 #include "message/calls.hpp"
 #include "objects/attributes.hpp"
 #include "process/preparation.hpp"
@@ -51,6 +52,7 @@ void start_using(int level) {
     main_thread = std::this_thread::get_id();
     lookup<Info>(MPI_INFO_ENV).hints = describe_launch();
     attach_tools();
+    start_heap();
   }
   thread_level = std::max<int>(thread_level, level);
   job.record->is_thread_multiple = is_threaded();

@@ -73,13 +73,26 @@ inline Role role_in(const Comm& comm, int root) {
   if (comm.is_inter() && (root == MPI_ROOT || root == MPI_PROC_NULL)) {
     return root == MPI_ROOT ? Role::root : Role::idle;
   }
-  comm.checked_peer(root, "root", MPI_ERR_ROOT);
+  if (!comm.has_peer(root)) [[unlikely]] {
+    comm.checked_peer(root, "root", MPI_ERR_ROOT);
+  }
   return !comm.is_inter() && root == comm.rank() ? Role::root : Role::other;
 }
 
 /// Whether that peer is this very rank.
 inline bool is_own(const Comm& comm, int peer) {
   return peer == comm.rank() && !comm.is_inter();
+}
+
+/// Starts after this rank, so that not all ranks turn to the same peer at once.
+template <class Visitor>
+void for_each_other(const Comm& comm, Visitor visit) {
+  const int count = comm.peer_count();
+  int peer = comm.is_inter() ? comm.rank() % count : comm.rank();
+  for (int left = comm.is_inter() ? count : count - 1; left > 0; --left) {
+    peer = peer + 1 < count ? peer + 1 : 0;
+    visit(peer);
+  }
 }
 
 }  // namespace minimpi

@@ -26,25 +26,30 @@ bool is_sliced(int members, Count bytes) {
           type.size() != type.extent()};
 }
 
-/// Null if the call has to go by messages.
-Board* open_board(Comm& comm, Count bytes) {
-  auto* board = static_cast<Board*>(comm.board.get());
-  if (board != nullptr && board->is_open_for(bytes)) [[likely]] {
-    return board;
-  }
+[[gnu::noinline]] Board* try_to_open_board(Comm& comm, Count bytes) {
   if (comm.is_inter() || comm.size() == 1 || !policy.uses_boards) {
     return nullptr;
   }
-  if (board == nullptr) {
-    comm.board = board = new Board(comm);
+  if (comm.board == nullptr) {
+    comm.board = new Board(comm);
   }
+  auto* board = static_cast<Board*>(comm.board.get());
   board->consider_opening(bytes);
   return board->is_open_for(bytes) ? board : nullptr;
+}
+
+/// Null if the call has to go by messages.
+[[gnu::always_inline]] inline Board* open_board(Comm& comm, Count bytes) {
+  auto* board = static_cast<Board*>(comm.board.get());
+  return board != nullptr && board->is_open_for(bytes) ? board : try_to_open_board(comm, bytes);
 }
 
 [[gnu::always_inline]] inline void run_on(Board& board, const Task& task) {
   const int size = board.size();
   board.begin_call(task.bytes);
+  if (task.bytes >= shortest_mapped && try_to_fold_mapped(board, task)) {
+    return;
+  }
   if (size == 2 && task.bytes <= pair_chunk) {
     fold_in_pair(board, task, 0, task.bytes, task.count);
   } else if (size == 2) {
@@ -63,25 +68,28 @@ Board* open_board(Comm& comm, Count bytes) {
 
 void blocking_barrier(Comm& comm) {
   if (Board* board = open_board(comm, 0)) {
-    run_on(*board, {});
+    board->begin_call(0);
+    board->begin_round();
+    board->meet();
   } else {
     run_blocking(barrier(comm));
   }
 }
 
 void blocking_allreduce(const Operands& operands, Comm& comm) {
-  const Buffer result = operands.result();
-  const Task task =
-      task_for(operands.send == MPI_IN_PLACE ? result : operands.sent(), result.base, operands.op);
-  if (Board* board = task.kernel != nullptr ? open_board(comm, task.bytes) : nullptr) {
-    run_on(*board, task);
-  } else {
-    run_blocking(allreduce(operands, comm));
+  if (lookup<Op>(operands.op).is_predefined()) [[likely]] {
+    const Buffer result = operands.result();
+    const Task task = task_for(operands.send == MPI_IN_PLACE ? result : operands.sent(),
+                               result.base, operands.op);
+    if (Board* board = open_board(comm, task.bytes)) {
+      return run_on(*board, task);
+    }
   }
+  run_blocking(allreduce(operands, comm));
 }
 
 void blocking_reduce(const Operands& operands, int root, Comm& comm) {
-  // By messages, long data would pass through every rank in turn.
+  // Of two ranks, the root folds the data as it arrives, which no board can beat.
   if (!comm.is_inter() && comm.size() > 2) {
     const Task task = role_in(comm, root) == Role::root
                           ? task_for(operands.own(), operands.result().base, operands.op)

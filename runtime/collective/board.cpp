@@ -38,18 +38,18 @@ void Board::consider_opening(Count bytes) {
 }
 
 void Board::open_lines() {
-  const Count lines = 2 * (size_ + 1) + 1;
+  const Count lines = 2 * (size_ + 1) + 2;
   line_block_ =
       share_block(comm_, lines * Count{sizeof(Line)}, {&job.header->board_line_bytes, line_budget});
   lines_ = reinterpret_cast<Line*>(line_block_->data());
-  arrivals_ = &lines_[lines - 1].stamp;
+  arrivals_ = &lines_[lines - 2].stamp;
 }
 
 void Board::open_stages(Count bytes) {
   // A member whose data is short by mistake is waiting on the lines, and has to be met there.
   begin_call(bytes);
   begin_round();
-  size_ <= most_members_for_everyone ? meet_everyone() : meet_last([] {});
+  meet();
 
   const Count budget = std::max(least_stage_budget, job.header->homes * stage_budget_a_process);
   stage_block_ =

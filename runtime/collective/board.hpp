@@ -58,6 +58,20 @@ class Board final : public Object {
   void meet_everyone();
   template <class Finish>
   void meet_last(Finish finish);
+  /// Whichever of the two is quicker, with nothing to finish.
+  void meet() {
+    size_ <= most_members_for_everyone ? meet_everyone() : meet_last([] {});
+  }
+
+  /// Whether a member's buffers lay in the shared heap in an earlier call. All get the same answer,
+  /// so that a program with no such buffers never spends a round on asking.
+  bool has_seen_mapped(bool is_own_mapped) {
+    std::atomic<std::uint64_t>& since = lines_[2 * size_ + 3].stamp;
+    if (std::uint64_t never = 0; is_own_mapped && since == never) {
+      since.compare_exchange_strong(never, round_ + 1);
+    }
+    return since - 1 < round_;
+  }
 
   /// Member size() stands for the result. In a pair, each posts on the line that it has just read,
   /// which is still in its cache.
@@ -88,9 +102,9 @@ class Board final : public Object {
   /// An outcome that ends every round.
   static constexpr std::uint64_t abandoned = UINT64_MAX;
 
-  [[nodiscard]] bool has_entered(int member) const {
+  static bool is_same_round(const std::atomic<std::uint64_t>& stamp, std::uint64_t own) {
     // Pairs with the release in meet_everyone() and meet_last().
-    return (line(member).stamp.load(std::memory_order_acquire) ^ stamp_) >> round_shift == 0;
+    return (stamp.load(std::memory_order_acquire) ^ own) >> round_shift == 0;
   }
   /// The stamp of the result's line: the latest round that its last member has ended.
   [[nodiscard]] std::atomic<std::uint64_t>& outcome() const {
@@ -133,12 +147,15 @@ class Board final : public Object {
   std::unique_ptr<SharedBlock> stage_block_;
 };
 
-inline void Board::meet_everyone() {
-  line(rank_).stamp.store(stamp_, std::memory_order_release);
-  for (int member = 0; member < size_; ++member) {
-    if (member != rank_) {
-      wait_for_round([&] { return has_entered(member); });
-      if (line(member).stamp.load(std::memory_order_relaxed) != stamp_) [[unlikely]] {
+[[gnu::always_inline]] inline void Board::meet_everyone() {
+  const std::uint64_t own = stamp_;
+  line(rank_).stamp.store(own, std::memory_order_release);
+  for (int step = 1, member = rank_; step < size_; ++step) {
+    member = member + 1 < size_ ? member + 1 : 0;
+    const std::atomic<std::uint64_t>& theirs = line(member).stamp;
+    if (theirs.load(std::memory_order_acquire) != own) {
+      wait_for_round([&theirs, own] { return is_same_round(theirs, own); });
+      if (theirs.load(std::memory_order_relaxed) != own) [[unlikely]] {
         fail_mismatch();
       }
     }

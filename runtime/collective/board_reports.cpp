@@ -5,7 +5,7 @@ namespace minimpi {
 
 void Board::explain(WaitReport& report) const {
   for (int member = 0; member < size_; ++member) {
-    if (!has_entered(member)) {
+    if (!is_same_round(line(member).stamp, stamp_)) {
       report.needs(comm_.process_of(member));
     }
   }

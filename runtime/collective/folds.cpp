@@ -1,16 +1,20 @@
 #include "collective/folds.hpp"
 
 #include <algorithm>
+#include <boost/container/small_vector.hpp>
+
+#include "heap/blocks.hpp"
+#include "heap/views.hpp"
 
 namespace minimpi {
 namespace {
 
 /// Only pairs have padding. Folding a pair with itself copies just its fields.
-void copy_result(const Task& task, Count offset, const std::byte* from, Count bytes) {
+void copy_items(const Task& task, std::byte* to, const std::byte* from, Count bytes) {
   if (task.has_padding) {
-    task.kernel(from, from, task.result + offset, divide_up(bytes, task.extent));
+    task.kernel(from, from, to, divide_up(bytes, task.extent));
   } else {
-    copy_bytes(task.result + offset, from, bytes);
+    copy_bytes(to, from, bytes);
   }
 }
 
@@ -105,17 +109,78 @@ void fold_slice(const Board& board, const Task& task, Count index) {
     }
   }
   if (task.result != nullptr) {
-    copy_result(task, offset, total, bytes);
+    copy_items(task, task.result + offset, total, bytes);
   }
 }
 
 void collect_chunk(const Board& board, const Task& task, Count index) {
   for_other_slices(board, task, index, [&](Count offset, std::byte* staged, Count bytes) {
-    copy_result(task, offset, staged, bytes);
+    copy_items(task, task.result + offset, staged, bytes);
   });
 }
 
+/// Folds this member's slice of all operands into all results. Nobody else touches that slice, so
+/// the two may be the same. It goes in pieces, whose totals stay in the first-level cache.
+void fold_mapped_slice(const Board& board, const Task& task,
+                       std::span<const std::byte* const> operands,
+                       std::span<std::byte* const> results) {
+  alignas(cache_line) std::array<std::byte, 8192> so_far;
+  const auto [first, end] = own_slice(board, task.bytes);
+  for (Count at = first; at < end; at += std::ssize(so_far)) {
+    const Count bytes = std::min(std::ssize(so_far), end - at);
+    const std::byte* total = operands[0] + at;
+    for (int member = 1; member < board.size(); ++member) {
+      std::byte* const out = member + 1 < board.size() ? so_far.data() : results[0] + at;
+      task.kernel(total, operands[member] + at, out, divide_up(bytes, task.extent));
+      total = out;
+    }
+    for (std::byte* result : results.subspan(1)) {
+      copy_items(task, result + at, total, bytes);
+    }
+  }
+}
+
 }  // namespace
+
+bool try_to_fold_mapped(Board& board, const Task& task) {
+  /// The operand's is 0 if either buffer is not in the heap.
+  struct Places {
+    SharedPlace operand;
+    SharedPlace result;
+  } own{0, place_in_heap(task.result, task.bytes)};
+  if (task.result == nullptr || own.result != 0) {
+    own.operand = task.own == task.result ? own.result : place_in_heap(task.own, task.bytes);
+  }
+  if (!board.has_seen_mapped(own.operand != 0)) {
+    return false;
+  }
+  board.begin_round();
+  std::memcpy(board.line(board.rank()).data.data(), &own, sizeof own);
+  board.meet();
+  boost::container::small_vector<const std::byte*, 16> operands;
+  boost::container::small_vector<std::byte*, 16> results;
+  for (int member = 0; member < board.size(); ++member) {
+    Places places = own;
+    if (member != board.rank()) {
+      std::memcpy(&places, board.line(member).data.data(), sizeof places);
+    }
+    if (places.operand == 0) {
+      return false;
+    }
+    operands.push_back(member == board.rank() ? task.own : view_of(places.operand, task.bytes));
+    if (places.result != 0 && member != board.rank()) {
+      results.push_back(view_of(places.result, task.bytes));
+    }
+  }
+  if (task.result != nullptr) {
+    results.push_back(task.result);
+  }
+  fold_mapped_slice(board, task, {operands.data(), operands.size()},
+                    {results.data(), results.size()});
+  board.begin_round();
+  board.meet();
+  return true;
+}
 
 void fold_in_slices(Board& board, const Task& task) {
   const Count chunks = divide_up(task.bytes, Board::chunk);
@@ -150,7 +215,7 @@ void fold_by_last(Board& board, const Task& task) {
   std::byte* const total = board.place(board.size(), task.bytes);
   copy_bytes(board.place(board.rank(), task.bytes), task.own, task.bytes);
   board.meet_last([&] { fold_all(board, task, task.own, total); });
-  copy_result(task, 0, total, task.bytes);
+  copy_items(task, task.result, total, task.bytes);
 }
 
 void fold_chunks_in_pair(Board& board, const Task& task) {

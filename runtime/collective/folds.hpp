@@ -4,6 +4,7 @@
 //   few ranks, short data    everyone folds all operands: one hop between cores
 //   many ranks, short data   the last to arrive folds, and releases the others
 //   long data                chunk by chunk, each folds one slice of all stages; see folds.cpp
+//   long data in the shared heap   each folds one slice, straight in everyone's buffers
 #pragma once
 
 #include "base/copy.hpp"
@@ -12,7 +13,7 @@
 
 namespace minimpi {
 
-/// Items of a predefined type, and what to do with them. With none, it is a barrier.
+/// Items of a predefined type, and what to do with them.
 struct Task {
   const std::byte* own = nullptr;
   /// Only a task that is folded in slices may leave it null.
@@ -29,6 +30,8 @@ constexpr Count most_bytes_for_everyone = 4096;
 /// Two ranks gain nothing from slices, which move as many lines between their cores.
 constexpr Count pair_chunk = 65536;
 constexpr Count shortest_slice = 1024;
+/// Below this, a second round costs more than the copies that it saves.
+constexpr Count shortest_mapped = 8192;
 
 /// One round for two ranks: the `count` items that take `bytes` from `offset` on.
 [[gnu::always_inline]] inline void fold_in_pair(Board& board, const Task& task, Count offset,
@@ -55,5 +58,7 @@ void fold_chunks_in_pair(Board& board, const Task& task);
 void fold_by_everyone(Board& board, const Task& task);
 void fold_by_last(Board& board, const Task& task);
 void fold_in_slices(Board& board, const Task& task);
+/// False on all members, with nothing done, unless all their buffers lie in the shared heap.
+bool try_to_fold_mapped(Board& board, const Task& task);
 
 }  // namespace minimpi

@@ -13,17 +13,6 @@ constexpr int tree_width = 16;
 constexpr int most_for_flat_allgather = 8;
 constexpr Count longest_relayed_piece = 2048;
 
-/// Starts after this rank, so that not all ranks turn to the same peer at once.
-template <class Visitor>
-void for_each_other(const Comm& comm, Visitor visit) {
-  for (int step = 1; step <= comm.peer_count(); ++step) {
-    const int peer = (comm.rank() + step) % comm.peer_count();
-    if (!is_own(comm, peer)) {
-      visit(peer);
-    }
-  }
-}
-
 Count total_bytes(const Pieces& pieces, int count) {
   Count total = 0;
   for (int index = 0; index < count; ++index) {
@@ -78,13 +67,14 @@ Ref<Plan> exchange_with_neighbors(PieceFor piece_for, const Pieces& in, Comm& co
 
 void spread(Plan& plan, const Buffer& data, int root) {
   const int size = plan.comm().size();
-  const int place = (plan.comm().rank() - root + size) % size;
+  const auto wrapped = [&](int rank) { return rank < size ? rank : rank - size; };
+  const int place = wrapped(plan.comm().rank() - root + size);
   if (place != 0) {
-    plan.receive_now(((place - 1) / tree_width + root) % size, data);
+    plan.receive_now(wrapped((place - 1) / tree_width + root), data);
   }
   for (int child = place * tree_width + 1; child <= (place + 1) * tree_width && child < size;
        ++child) {
-    plan.send((child + root) % size, data);
+    plan.send(wrapped(child + root), data);
   }
 }
 
@@ -120,8 +110,14 @@ Ref<Plan> gather(const Data& out, const Pieces& in, int root, Comm& comm) {
   const Role role = role_in(comm, root);
   Ref<Plan> plan = make<Plan>(comm);
   if (role == Role::root) {
+    // A short copy fills the time until the first message comes. A long one would hold them up.
+    const bool has_own = !comm.is_inter() && !out.is_in_place();
+    const bool is_own_first = has_own && in[root].bytes() <= large_cell;
+    if (is_own_first) {
+      plan->keep_own(out.checked(), in[root]);
+    }
     for_each_other(comm, [&](int peer) { plan->receive(peer, in[peer]); });
-    if (!comm.is_inter() && !out.is_in_place()) {
+    if (has_own && !is_own_first) {
       plan->keep_own(out.checked(), in[root]);
     }
   } else if (role == Role::other) {

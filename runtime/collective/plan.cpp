@@ -5,57 +5,54 @@
 
 namespace minimpi {
 
-void Plan::add(const Step& step) {
-  for (Datatype* type : {step.from.type, step.to.type}) {
-    if (type != nullptr && !type->is_predefined() &&
-        (in_use_.empty() || in_use_.back().get() != type)) {
-      in_use_.emplace_back(type);
-    }
-  }
-  steps_.push_back(step);
-}
-
-void Plan::send(int rank, const Buffer& from, Due due) {
-  add({.action = Action::send, .due = due, .rank = rank, .from = from});
-  ++sends_;
-}
-
-void Plan::receive(int rank, const Buffer& to, Due due) {
-  add({.action = Action::receive, .due = due, .rank = rank, .to = to});
-  ++receives_;
-}
-
-void Plan::wait(Due due) {
-  add({.action = Action::wait, .due = due});
-}
-
-void Plan::receive_now(int rank, const Buffer& to) {
-  receive(rank, to, Due::next_wait);
-  wait();
-}
-
-void Plan::copy(const Buffer& from, const Buffer& to) {
-  if (from.base != to.base || from.type != to.type) {
-    add({.action = Action::copy, .from = from, .to = to});
+void Plan::keep_alive(Datatype& type) {
+  if (types_.empty() || types_.back() != &type) {
+    types_.emplace_back(&type);
   }
 }
 
 void Plan::keep_own(const Buffer& from, const Buffer& to) {
   if (policy.repacks) {
     copy(from, to);
+    ++copies_;
   } else {
     receive(comm_.rank(), to);
     send(comm_.rank(), from);
   }
 }
 
-void Plan::set_operation(Op& op, Datatype& type) {
-  reduction_.emplace(op, type);
-  in_use_.emplace_back(&op);
+void Plan::fold(const Buffer& left, const Buffer& right, const Buffer& out) {
+  Step& step = add(Action::fold, 0, out, {});
+  step.from = right;
+  step.folding.other = left.base;
 }
 
-void Plan::fold(const Buffer& left, const Buffer& right, const Buffer& out) {
-  add({.action = Action::fold, .from = right, .to = out, .left = left.base});
+void Plan::fold_from(int rank, Side theirs, const Buffer& other, const Buffer& out) {
+  const Kernel kernel = reduction_.value().kernel();
+  // Observers take a receive's buffer to hold what was sent.
+  if (kernel != nullptr && out.type->is_dense() && !is_observed()) {
+    receive_now(rank, out);
+    steps_.back().folding = {kernel, other.base, theirs == Side::right};
+    return;
+  }
+  const Buffer arrived = out.base != other.base && theirs == Side::right ? out : spare(2, out);
+  receive_now(rank, arrived);
+  if (theirs == Side::left) {
+    fold(arrived, other, out);
+  } else {
+    fold(other, arrived, arrived);
+    copy(arrived, out);
+  }
+}
+
+Buffer Plan::spare(int number, const Buffer& like) {
+  std::byte*& base = spares_[number];
+  if (base == nullptr) {
+    auto& room = short_spares_[number];
+    const bool fits = like.type->is_predefined() && like.count * like.type->extent() <= ssize(room);
+    base = fits ? room.data() : scratch(like.count, *like.type).base;
+  }
+  return {base, like.count, *like.type};
 }
 
 Buffer Plan::scratch(Count count, Datatype& type) {
@@ -89,6 +86,7 @@ ShownArguments Plan::shown_arguments() const {
 
 void Plan::begin() {
   next_step_ = 0;
+  is_awake_ = true;
   if (is_observed()) [[unlikely]] {
     notify(&Observer::on_plan, *this);
   }
@@ -96,22 +94,26 @@ void Plan::begin() {
 }
 
 void Plan::let_go() {
-  const bool is_done = is_only_held();
-  is_held = false;
-  if (is_done) {
+  if (std::exchange(is_held, false) && is_through() && !is_awake_) {
     resume();
   }
 }
 
 void Plan::resume() {
   is_awake_ = true;
-  for (; next_step_ < steps_.size(); ++next_step_) {
-    if (!take(steps_[next_step_])) {
-      is_awake_ = false;
-      return;
+  while (next_step_ < steps_.size() && !must_wait()) {
+    Step& step = steps_[next_step_++];
+    awaited_ = step.then_waits_for;
+    if (step.action == Action::receive) {
+      take_receive(step);
+    } else if (step.action != Action::send) {
+      step.action == Action::copy ? take_copy(step) : take_fold(step);
+    } else if (!try_send_now(step.data, peer_of(step))) {
+      start_send(step);
     }
   }
-  if (is_held) [[unlikely]] {
+  is_awake_ = false;
+  if (must_wait() || is_held) {
     return;
   }
   if (on_done) {
@@ -124,90 +126,78 @@ void Plan::on_part_finished(Request& part) {
   if (part.error) {
     set_error(*part.error);  // The plan goes on, so that the other ranks can finish.
   }
-  if (!std::exchange(is_awake_, true)) {
-    transport->resume_later(*this);
+  Step& step = steps_[static_cast<Transfer&>(part).place_in_whole];
+  step.is_pending = false;
+  --pending_[step.due == Due::end ? 1 : 0];
+  if (is_awake_ || must_wait()) {
+    return;
   }
+  if (is_through() && !on_done && !is_observed()) {
+    return finish();
+  }
+  is_awake_ = true;
+  transport->resume_later(*this);
 }
 
-bool Plan::blocks_on(const Step& step) const {
-  const Step& next = steps_[next_step_ + 1];  // A plan ends with a wait.
-  return is_blocking && next.action == Action::wait && next.due >= step.due;
+void Plan::start_send(Step& step) {
+  const Ref<Send> part = make<Send>(step.data, peer_of(step));
+  part->may_lend = true;
+  if (is_blocking) {
+    part->meanwhile = sends_ == 1 && next_step_ == steps_.size() ? Sender::waiting
+                      : sends_ + copies_ > receives_ + 1         ? Sender::outnumbered
+                                                                 : Sender::occupied;
+  }
+  launch(*part, step);
 }
 
-bool Plan::take(const Step& step) {
-  const Peer peer{&comm_, step.rank, label_.tag, label_.context};
-  switch (step.action) {
-    case Action::send:
-      if (!try_send_now(step.from, peer)) {
-        const Ref<Send> part = make<Send>(step.from, peer);
-        if (is_blocking) {
-          const bool is_last_step = sends_ == 1 && next_step_ + 2 == steps_.size();
-          part->meanwhile = is_last_step             ? Sender::waiting
-                            : sends_ > receives_ + 1 ? Sender::outnumbered
-                                                     : Sender::occupied;
-        }
-        launch(part, step.due);
-      }
-      break;
-    case Action::receive:
-      if (!blocks_on(step) || !try_receive_now(step.to, peer, MPI_STATUS_IGNORE)) {
-        launch(make<Receive>(step.to, peer), step.due);
-      }
-      break;
-    case Action::wait:
-      return is_over(Due::next_wait) && is_over(step.due);
-    case Action::copy:
-      take_copy(step);
-      break;
-    case Action::fold:
-      take_fold(step);
-      break;
+inline void Plan::take_receive(Step& step) {
+  const Folding* folding = step.folding.kernel != nullptr ? &step.folding : nullptr;
+  if (is_blocking && awaited_ >= step.due &&
+      try_receive_now(step.data, peer_of(step), MPI_STATUS_IGNORE, folding)) {
+    return;
   }
-  return true;
+  const Ref<Receive> part = make<Receive>(step.data, peer_of(step));
+  part->folding = folding;
+  part->is_outnumbered = receives_ + copies_ > sends_ + 1;
+  launch(*part, step);
 }
 
-void Plan::launch(Ref<Request> part, Due due) {
-  part->start_within(*this);
-  if (part->is_pending()) {
-    parts_by_due_[static_cast<int>(due)].push_back(std::move(part));
-  }
-}
-
-bool Plan::is_over(Due due) {
-  auto& parts = parts_by_due_[static_cast<int>(due)];
-  while (!parts.empty() && parts.back()->is_complete()) {
-    parts.pop_back();
-  }
-  return parts.empty();
+void Plan::launch(Transfer& part, Step& step) {
+  step.is_pending = true;
+  ++pending_[step.due == Due::end ? 1 : 0];
+  part.place_in_whole = static_cast<std::uint32_t>(next_step_ - 1);
+  part.start_within(*this);
 }
 
 void Plan::take_copy(const Step& step) {
-  if (step.from.bytes() > step.to.bytes()) {
-    set_error({MPI_ERR_TRUNCATE, text("this rank sends itself ", counted(step.from.bytes(), "byte"),
-                                      ", but the buffer has room for ", step.to.bytes())});
-  } else {
-    minimpi::copy(step.from, step.to);
+  const Count bytes = step.from.bytes();
+  if (bytes > step.data.bytes()) [[unlikely]] {
+    return set_error({MPI_ERR_TRUNCATE, text("this rank sends itself ", counted(bytes, "byte"),
+                                             ", but the buffer has room for ", step.data.bytes())});
+  }
+  std::byte* const from = step.from.dense();
+  if (from == nullptr || (!is_blocking && bytes > eager_limit)) {
+    return minimpi::copy(step.from, step.data);
+  }
+  // Between the pieces of a long copy, the others get the answers that let them copy meanwhile.
+  for (Count first = 0; first < bytes; first += eager_limit) {
+    for (int steps = 0; first > 0 && steps < receives_ && transport->advance();) {
+      ++steps;
+    }
+    ArrivedData{from + first, std::min(eager_limit, bytes - first), false}.land(step.data, first);
   }
 }
 
 void Plan::take_fold(const Step& step) {
   const Reduction& reduction = reduction_.value();
-  const Buffer& right = step.from;
-  const Buffer& out = step.to;
   if (const Kernel kernel = reduction.kernel()) {
-    kernel(step.left, right.base, out.base, out.count);
-    return;
+    return kernel(step.folding.other, step.from.base, step.data.base, step.data.count);
   }
   // The program's function overwrites its right operand.
-  const Scratch spare(step.left == out.base ? out.count : 0, *out.type);
-  const Buffer changed = step.left == out.base ? spare.buffer() : out;
-  if (right.base != changed.base) {
-    minimpi::copy(right, changed);
+  if (step.from.base != step.data.base) {
+    minimpi::copy(step.from, step.data);
   }
-  reduction.into_right(step.left, changed.base, out.count);
-  if (changed.base != out.base) {
-    minimpi::copy(changed, out);
-  }
+  reduction.into_right(step.folding.other, step.data.base, step.data.count);
 }
 
 void Plan::cancel() {
@@ -215,11 +205,9 @@ void Plan::cancel() {
 }
 
 void Plan::explain(WaitReport& report) const {
-  for (const auto& parts : parts_by_due_) {
-    for (const Ref<Request>& part : parts) {
-      if (part->is_pending()) {
-        report.needs(static_cast<const Transfer&>(*part).peer().process());
-      }
+  for (const Step& step : steps_) {
+    if (step.is_pending) {
+      report.needs(comm_.process_of(step.rank));
     }
   }
   if (is_only_held()) {
@@ -230,7 +218,9 @@ void Plan::explain(WaitReport& report) const {
 
 void run_blocking(const Ref<Plan>& plan) {
   plan->is_blocking = true;
-  await(*run_nonblocking(plan));
+  plan->enrol();
+  plan->start();
+  await(*plan);
 }
 
 Ref<Request> run_nonblocking(const Ref<Plan>& plan) {

@@ -24,6 +24,7 @@ enum class Format : std::uint8_t {
   logical64,
   logical128,
   float16,
+  bfloat16,
   float32,
   float64,
   float128,
@@ -54,17 +55,11 @@ constexpr bool is_complex(Format format) {
   return format >= Format::complex_float16 && format <= Format::complex_long_double;
 }
 
-// IEEE quadruple and half precision, for MPI_REAL16 and MPI_REAL2.
+// IEEE quadruple precision, for MPI_REAL16.
 #if defined(__x86_64__)
 using Float128 = __float128;
-#ifdef __FLT16_MAX__  // Clang has it from version 15.
-#define MINIMPI_HAS_FLOAT16
-using Float16 = _Float16;
-#endif
 #else
 using Float128 = long double;
-#define MINIMPI_HAS_FLOAT16
-using Float16 = __fp16;
 #endif
 
 }  // namespace minimpi

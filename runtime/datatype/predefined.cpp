@@ -37,9 +37,8 @@ static_assert(sizeof(long) == 8 && sizeof(long double) == 16 && sizeof(wchar_t) 
 void define_c_types() {
   define_element(NAMED(MPI_BYTE), Format::byte, 1);
   define_element(NAMED(MPI_PACKED), Format::none, 1);
-  // Other MPIs' extensions, for programs that were built for them. mpi.h does not name them.
-  define_element(as_handle<MPI_Datatype>(0x3fe), "MPIX_C_FLOAT16", Format::float16, 2);
-  define_element(as_handle<MPI_Datatype>(0x3ff), "MPIX_BFLOAT16", Format::none, 2);
+  define_element(NAMED(MPIX_C_FLOAT16), Format::float16, 2);
+  define_element(NAMED(MPIX_BFLOAT16), Format::bfloat16, 2);
   // The standard allows no arithmetic on MPI_CHAR, but real programs count on it.
   define_element(NAMED(MPI_CHAR), CHAR_MIN < 0 ? Format::int8 : Format::uint8, 1);
   define_element(NAMED(MPI_WCHAR), Format::character, 4, 2);

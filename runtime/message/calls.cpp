@@ -54,6 +54,12 @@ Ref<Request> start_awaited_receive(const Buffer& buffer, const Peer& peer) {
   return started(std::move(receive));
 }
 
+void receive_blocking(const Buffer& buffer, const Peer& peer, MPI_Status* status) {
+  if (!try_receive_now(buffer, peer, status)) {
+    await_status(*start_awaited_receive(buffer, peer), status);
+  }
+}
+
 }  // namespace
 
 void send_and_wait(const Buffer& buffer, const Peer& peer, bool is_synchronous) {
@@ -71,10 +77,7 @@ Status receive_and_wait(const Buffer& buffer, const Peer& peer) {
 }
 
 void blocking_receive(const Buffer& buffer, int source, int tag, Comm& comm, MPI_Status* status) {
-  const Peer peer = Peer::from(source, tag, comm);
-  if (!try_receive_now(buffer, peer, status)) {
-    await_status(*start_awaited_receive(buffer, peer), status);
-  }
+  receive_blocking(buffer, Peer::from(source, tag, comm), status);
 }
 
 Ref<Request> recv_init(const Buffer& buffer, int source, int tag, Comm& comm) {
@@ -86,8 +89,7 @@ void sendrecv(const Buffer& out, int dest, int send_tag, const Buffer& in, int s
   const Peer to = Peer::to(dest, send_tag, comm);
   const Peer from = Peer::from(source, receive_tag, comm);
   if (try_send_now(out, to)) {
-    await_status(*start_awaited_receive(in, from), status);
-    return;
+    return receive_blocking(in, from, status);
   }
   const Ref<Exchange> exchange = make<Exchange>(out, to, in, from);
   exchange->mark_blocking();

@@ -14,10 +14,11 @@ namespace minimpi {
                                     Call::current().site());
 }
 
-/// The same for a tiny message that a blocking call receives. It may spin for a while.
-inline bool try_receive_now(const Buffer& buffer, const Peer& peer, MPI_Status* status) {
+/// The same for a short message that a blocking call receives. It may spin for a while.
+inline bool try_receive_now(const Buffer& buffer, const Peer& peer, MPI_Status* status,
+                            const Folding* folding = nullptr) {
   return !is_observed() && !LibraryLock::is_held() && !peer.is_null() &&
-         transport->try_receive(peer.incoming(), buffer, status);
+         transport->try_receive(peer.incoming(), buffer, status, folding);
 }
 
 /// Nonblocking sends that have left at once all share this one.

@@ -113,6 +113,10 @@ class Requests {
 
   /// These set their results before they raise a request's error.
   void all(int& flag, MPI_Status* statuses) {
+    if (manner_ == Manner::wait && !is_observed()) [[likely]] {
+      flag = 1;
+      return conclude_many(std::views::iota(0, size()), statuses);
+    }
     std::size_t next = 0;
     Ref<Request> awaited;  // Another thread may free its handle meanwhile.
     const auto are_complete = [&] {
@@ -219,7 +223,7 @@ class Requests {
     });
   }
 
-  /// The statuses get error codes only if there is an error.
+  /// Waits for each in turn, if it has to. The statuses get error codes only if there is an error.
   template <class Indices>
   void conclude_many(const Indices& indices, MPI_Status* statuses) {
     std::optional<ScopedError> failure;
@@ -227,6 +231,9 @@ class Requests {
     for (const int index : indices) {
       int code = MPI_SUCCESS;
       if (const Ref<Request> request = active_request(handles_[index])) {
+        if (request->is_pending()) {
+          wait_until([&] { return !request->is_pending(); }, explanation());
+        }
         conclude(manner_, *request, handles_[index], status);
         if (request->error) [[unlikely]] {
           code = request->error->code();

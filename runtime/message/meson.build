@@ -3,6 +3,7 @@ runtime_sources += files(
   'calls.cpp',
   'completion.cpp',
   'holds.cpp',
+  'landing.cpp',
   'matching.cpp',
   'outbox.cpp',
   'partitioned.cpp',

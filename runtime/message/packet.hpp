@@ -7,6 +7,9 @@
 // receiver reads the sender's memory and sends a `release`, or sends an `ask`, which the sender
 // answers by writing the receiver's memory (`placed`) or with each `piece` on the belt. Both
 // may happen, each for half.
+//
+// A collective also offers shorter data if that lies in the shared heap, which saves a copy. Such a
+// loan does not wait for its receive: the receiver keeps a copy, as of an eager message.
 #pragma once
 
 #include <array>
@@ -14,6 +17,7 @@
 
 #include "base/call.hpp"
 #include "base/counts.hpp"
+#include "heap/far_address.hpp"
 #include "message/envelope.hpp"
 #include "message/route.hpp"
 #include "segment/cells.hpp"
@@ -77,8 +81,8 @@ struct Packet {
     /// Of the whole message if this packet begins it, else of the part in question.
     Count bytes;
     Send* send;
-    /// For cross-memory attach; null where that will not do.
-    std::byte* address;
+    /// Of the sender's data in an offer, and of the receiver's buffer in an ask.
+    FarAddress address;
     CellIndex cell;
     /// In the cell, or on the belt.
     std::uint32_t carried;

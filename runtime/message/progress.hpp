@@ -44,8 +44,10 @@ void wait_until(Done is_done, Explain explain) {
 
 /// For the library's own requests. Raises the request's error.
 inline void await(Request& request) {
-  wait_until([&] { return request.is_complete(); },
-             [&](WaitReport& report) { request.explain(report); });
+  if (!request.is_complete()) {
+    wait_until([&] { return request.is_complete(); },
+               [&](WaitReport& report) { request.explain(report); });
+  }
   if (is_observed()) [[unlikely]] {
     notify(&Observer::on_conclude, request);
   }

@@ -4,7 +4,6 @@
 
 #include "message/observer.hpp"
 #include "message/transport.hpp"
-#include "reduce/op.hpp"
 #include "segment/waiter.hpp"
 
 namespace minimpi {
@@ -22,19 +21,6 @@ bool turns_out_to_stay(ProcessIndex sender) {
 
 }  // namespace
 
-void ArrivedData::unload(const Buffer& to, Count first, Count length) const {
-  if (!is_passed_on) {
-    to.unpack(first, length, data);
-  } else if (std::byte* dense = to.dense()) {
-    simd_target->drain(dense + first, data, length);
-  } else {
-    to.unpack(first, length, data);
-    for (Count at = 0; at < length; at += cache_line) {
-      data[at] = {};
-    }
-  }
-}
-
 Message::Message(const Packet& first) : packet(first) {
   envelope = first.envelope();
   if (first.kind == PacketKind::eager) {
@@ -44,7 +30,7 @@ Message::Message(const Packet& first) : packet(first) {
 }
 
 void Message::append(const ArrivedData& piece) {
-  piece.unload(Buffer::of_bytes(kept_.get(), packet.details.bytes), arrived, piece.bytes);
+  piece.land(Buffer::of_bytes(kept_.get(), packet.details.bytes), arrived);
   arrived += piece.bytes;
 }
 
@@ -99,27 +85,48 @@ void Receive::accept(const Packet& packet) {
   }
 }
 
-Route Receive::choose_route(const Packet& offer) {
+Route Receive::choose_route(const Packet& offer, FarAddress ours) {
+  const FarAddress theirs = offer.details.address;
+  const Sender sender = offer.meanwhile;
+  const bool may_help = sender == Sender::waiting && offer.sender != job.process;
+  if (theirs.is_mapped()) {
+    if (!may_help || !ours.is_mapped()) {
+      return Route::fetched;
+    }
+    return is_outnumbered ? Route::placed : is_crowded() ? Route::fetched : Route::halved;
+  }
+  const Route by_sender = ours.is_mapped() ? Route::placed : Route::belt;
+  if (!theirs || !ours || !may_attach()) {
+    return by_sender;
+  }
   // The belt would have to wait for the next MPI call of a side that leaves.
-  if (offer.sender == job.process || status.bytes == 0 ||
-      (offer.meanwhile == Sender::free && (!is_awaited || !turns_out_to_stay(offer.sender)))) {
-    return Route::attach;
+  if (offer.sender == job.process || sender == Sender::outnumbered ||
+      (sender == Sender::free && (!is_awaited || !turns_out_to_stay(offer.sender)))) {
+    return sender == Sender::outnumbered && is_crowded() ? by_sender : Route::fetched;
   }
-  if (is_crowded() || offer.meanwhile == Sender::free || offer.meanwhile == Sender::occupied) {
-    return Route::belt;
+  if (is_crowded() || !may_help || ours.is_mapped()) {
+    return by_sender;
   }
-  if (offer.meanwhile == Sender::outnumbered) {
-    return Route::attach;
+  if (is_outnumbered) {
+    return Route::placed;
   }
   timed_ = std::make_unique<TimedRoute>(status.bytes);
   return timed_->route();
 }
 
+bool Receive::fetch(const Packet& offer, Count first, Count bytes) {
+  const FarAddress theirs = offer.details.address;
+  if (!theirs.is_mapped()) {
+    return read_attached(offer.sender, theirs.in_its_process() + first, buffer().dense() + first,
+                         bytes);
+  }
+  ArrivedData{theirs.view(first + bytes) + first, bytes, false}.land(buffer(), first, folding);
+  return true;
+}
+
 void Receive::take_offer(const Packet& offer) {
   const Count wanted = status.bytes;
-  std::byte* const ours = buffer().dense();
-  const std::byte* const theirs = offer.details.address;
-  const auto reply = [&](PacketKind reply_kind, Count first, Count bytes, std::byte* address) {
+  const auto reply = [&](PacketKind reply_kind, Count first, Count bytes, FarAddress address) {
     Packet packet{};
     packet.kind = reply_kind;
     packet.receive = this;
@@ -128,28 +135,32 @@ void Receive::take_offer(const Packet& offer) {
     transport->outbox.post(offer.sender, {packet});
   };
 
-  const bool is_attached =
-      ours != nullptr && theirs != nullptr && may_attach() && choose_route(offer) == Route::attach;
-  const Count their_part = !is_attached ? wanted : timed_ ? wanted / 2 : 0;
+  const FarAddress ours = wanted > large_cell && folding == nullptr
+                              ? FarAddress::of(buffer().dense(), wanted)
+                              : FarAddress{};
+  const Route route = choose_route(offer, ours);
+  const Count their_part = route == Route::fetched  ? 0
+                           : route == Route::halved ? round_up(wanted / 2, cache_line)
+                                                    : wanted;
   Count our_part = wanted - their_part;
   missing_ = wanted;
   if (their_part > 0) {
-    reply(PacketKind::ask, 0, their_part, is_attached ? ours : nullptr);
+    reply(PacketKind::ask, 0, their_part, route == Route::belt ? FarAddress{} : ours);
   }
-  if (our_part > 0 &&
-      !read_attached(offer.sender, theirs + their_part, ours + their_part, our_part)) {
-    reply(PacketKind::ask, their_part, std::exchange(our_part, 0), nullptr);
+  if (our_part > 0 && !fetch(offer, their_part, our_part)) {
+    reply(PacketKind::ask, their_part, std::exchange(our_part, 0), {});
   }
   const Count unasked = our_part + offer.details.bytes - wanted;
   if (unasked > 0 || wanted == 0) {
-    reply(PacketKind::release, 0, unasked, nullptr);
+    reply(PacketKind::release, 0, unasked, {});
   }
   account(our_part);
 }
 
 void Receive::store(Count first, const ArrivedData& piece) {
   if (first < status.bytes) {
-    piece.unload(buffer(), first, std::min(piece.bytes, status.bytes - first));
+    ArrivedData{piece.data, std::min(piece.bytes, status.bytes - first), piece.is_passed_on}.land(
+        buffer(), first, folding);
   }
   account(piece.bytes);
 }

@@ -5,23 +5,13 @@
 #include <string>
 
 #include "base/pooled.hpp"
+#include "message/landing.hpp"
 #include "message/matching.hpp"
 #include "message/outbox.hpp"
 #include "message/route.hpp"
 #include "message/transfer.hpp"
 
 namespace minimpi {
-
-/// Some of a message's data, as it has arrived.
-struct ArrivedData {
-  std::byte* data;
-  Count bytes;
-  /// Whether another process fills this memory next, so that it is best drained; see Drain.
-  bool is_passed_on;
-
-  /// Copies the first `length` bytes to `first` in the packed form. May spoil the piece.
-  void unload(const Buffer& to, Count first, Count length) const;
-};
 
 /// A message that came before its receive. MPI_Mprobe gives the program a handle to one.
 class Message final : public Object, public Queued, public Pooled<Message> {
@@ -54,6 +44,9 @@ class Receive final : public Transfer, public Queued, public Pooled<Receive> {
 
   /// If set, it receives this message instead of matching one.
   Ref<Message> probed;
+  const Folding* folding = nullptr;
+  /// Its process has more to copy than its senders have, so long data is best placed by them.
+  bool is_outnumbered = false;
 
   /// An observer parks a receive by putting it in a list of its own. It calls this later, with or
   /// without setting `probed`.
@@ -61,12 +54,7 @@ class Receive final : public Transfer, public Queued, public Pooled<Receive> {
 
   /// Each of these may finish the receive.
   void accept_tiny(const Packet& packet) {
-    const Count bytes = open(packet);
-    if (std::byte* to = buffer().dense()) [[likely]] {
-      copy_tiny(to, packet.tiny.data(), bytes);
-    } else {
-      buffer().unpack(0, bytes, packet.tiny.data());
-    }
+    ArrivedData{displaced(&packet.tiny, 0), open(packet), false}.land(buffer(), 0, folding);
     finish();
   }
   /// For the other packets that begin a message. The data of an eager one goes through store().
@@ -83,7 +71,8 @@ class Receive final : public Transfer, public Queued, public Pooled<Receive> {
   void begin() override;
   void accept_waiting(Message& message);
   void take_offer(const Packet& offer);
-  Route choose_route(const Packet& offer);
+  Route choose_route(const Packet& offer, FarAddress ours);
+  bool fetch(const Packet& offer, Count first, Count bytes);
 
   /// Sets the status, and returns the bytes that fit.
   Count open(const Packet& packet) {

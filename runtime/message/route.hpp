@@ -1,10 +1,11 @@
 // Chooses how the data of a long message travels.
 //
-// Over the belt, two cores copy at once. By cross-memory attach it is copied once, and needs no
-// help from the sender, but the kernel has to find each page. The belt is mostly faster. With a
-// sender that has nothing else to do, and so can attach half, that depends on the processor. So
-// there the receiver times its messages and takes the faster route, and tries the other again once
-// that costs only a small share of the time.
+// Data in the shared heap takes one plain copy. Other data goes over the belt, where two cores copy
+// at once, or by cross-memory attach. That copies once, and needs no help from the sender, but the
+// kernel has to find each page. The belt is mostly faster. With a sender that has nothing else to
+// do, and so can attach half, that depends on the processor. So there the receiver times its
+// messages and takes the faster route, and tries the other again once that costs only a small share
+// of the time.
 #pragma once
 
 #include <array>
@@ -15,7 +16,15 @@
 
 namespace minimpi {
 
-enum class Route : std::uint8_t { belt, attach };
+enum class Route : std::uint8_t {
+  belt,
+  /// The others go straight from buffer to buffer. Each side copies half.
+  halved,
+  /// The receiver copies all.
+  fetched,
+  /// The sender does.
+  placed,
+};
 
 /// What the sender does until its message has arrived.
 enum class Sender : std::uint8_t {
@@ -29,7 +38,7 @@ enum class Sender : std::uint8_t {
   waiting,
 };
 
-/// For messages of a like length.
+/// Chooses between the first two routes, for messages of a like length.
 class RouteChooser {
  public:
   static RouteChooser& of(Count bytes);
@@ -38,7 +47,7 @@ class RouteChooser {
   void note(Route route, Count bytes, Clock::duration time);
 
  private:
-  [[nodiscard]] Route other() const { return best_ == Route::belt ? Route::attach : Route::belt; }
+  [[nodiscard]] Route other() const { return best_ == Route::belt ? Route::halved : Route::belt; }
   double& cost_of(Route route) { return costs_[static_cast<int>(route)]; }
 
   Route best_ = Route::belt;

@@ -12,7 +12,7 @@ Packet Send::heading(PacketKind packet_kind) const {
   packet.context_source = peer().outgoing().context_source;
   packet.tag = peer().tag;
   packet.site = origin.site;
-  packet.details = {buffer().bytes(), nullptr, nullptr, 0, 0};
+  packet.details = {buffer().bytes(), nullptr, {}, 0, 0};
   return packet;
 }
 
@@ -37,12 +37,16 @@ void Send::begin() {
   const ProcessIndex process = peer().process();
   const Count bytes = buffer().bytes();
   unaccounted_ = bytes + (is_held ? 1 : 0);
-  if (is_synchronous || (bytes > eager_limit && !is_buffered)) {
+  const bool is_long = bytes > eager_limit;
+  const bool is_loan_due = may_lend && bytes > large_cell && !Holds::are_any();
+  const FarAddress address =
+      is_long || is_loan_due ? FarAddress::of(buffer().dense(), bytes) : FarAddress{};
+  if (is_synchronous || (is_long && !is_buffered) || address.is_mapped()) {
     set_offered(true);
     Packet offer = heading(PacketKind::offer);
     offer.meanwhile = meanwhile;
     offer.details.send = this;
-    offer.details.address = bytes > eager_limit && may_attach() ? buffer().dense() : nullptr;
+    offer.details.address = address;
     transport->outbox.post(process, {offer});
   } else if (transport->outbox.try_send(process, peer().outgoing(), buffer(), origin.site)) {
     account(bytes);
@@ -66,8 +70,12 @@ void Send::answer(const Packet& packet) {
 void Send::serve(const Packet& ask) {
   const Count bytes = ask.details.bytes;
   Packet reply = ask;
-  if (ask.details.address != nullptr &&
-      write_attached(ask.sender, ask.details.address, buffer().dense() + ask.first, bytes)) {
+  const FarAddress theirs = ask.details.address;
+  if (theirs.is_mapped()) {
+    buffer().pack(0, bytes, theirs.view(bytes));
+  }
+  if (theirs.is_mapped() ||
+      (theirs && write_attached(ask.sender, theirs.in_its_process(), buffer().dense(), bytes))) {
     reply.kind = PacketKind::placed;
     transport->outbox.post(ask.sender, {reply});
     account(bytes);

@@ -15,6 +15,8 @@ class Send final : public Transfer, public Pooled<Send> {
   bool is_synchronous = false;
   /// Its data leaves at once, however long it is.
   bool is_buffered = false;
+  /// It may wait until its receiver next calls MPI; see packet.hpp.
+  bool may_lend = false;
   /// What this process does until the send is complete, which decides the route of long data.
   Sender meanwhile = Sender::free;
 

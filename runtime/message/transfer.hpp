@@ -61,6 +61,9 @@ class Transfer : public Request {
   /// For one whose context is agreed on after it was made.
   void set_context(Context context) { peer_.context = context; }
 
+  /// The request that it is a part of may number its parts.
+  std::uint32_t place_in_whole = 0;
+
  protected:
   [[nodiscard]] ShownArguments arguments_with(const char* rank_name) const;
 
@@ -72,11 +75,5 @@ class Transfer : public Request {
 
 /// A copy of the data to send in its place.
 Scratch packed_copy(const Buffer& buffer);
-
-/// Whether this process may use cross-memory attach, as far as it knows.
-bool may_attach();
-/// Each is false, and turns may_attach() off, where the system refuses.
-bool read_attached(ProcessIndex process, const std::byte* theirs, std::byte* ours, Count bytes);
-bool write_attached(ProcessIndex process, std::byte* theirs, const std::byte* ours, Count bytes);
 
 }  // namespace minimpi

@@ -41,11 +41,11 @@ bool Transport::do_chores() {
   return true;
 }
 
-bool Transport::try_receive(const Envelope& sought, const Buffer& buffer, MPI_Status* status) {
+bool Transport::try_receive(const Envelope& sought, const Buffer& buffer, MPI_Status* status,
+                            const Folding* folding) {
   const Count room = buffer.bytes();
-  std::byte* const to = buffer.dense();
-  if (room > tiny_limit || (to == nullptr && room > 0) || !receives.is_empty() ||
-      !messages.is_empty() || !resumable_.empty() || outbox.has_backlog()) {
+  if (room > large_cell || !receives.is_empty() || !messages.is_empty() || !resumable_.empty() ||
+      outbox.has_backlog()) {
     return false;
   }
   for (Waiter waiter; inbox_.front() == nullptr;) {
@@ -54,17 +54,25 @@ bool Transport::try_receive(const Envelope& sought, const Buffer& buffer, MPI_St
     }
   }
   const auto& packet = *reinterpret_cast<const Packet*>(inbox_.front());
-  if (packet.kind != PacketKind::tiny || !sought.accepts(packet.envelope()) ||
-      packet.tiny_bytes > room) {
+  const Count bytes = packet.message_bytes();
+  if (packet.kind > PacketKind::eager || !sought.accepts(packet.envelope()) || bytes > room) {
     return false;
   }
-  copy_tiny(to, packet.tiny.data(), packet.tiny_bytes);
-  Status{packet.envelope().source(), packet.tag, packet.tiny_bytes}.write(status);
-  inbox_.pop(1);
+  Status{packet.envelope().source(), packet.tag, bytes}.write(status);
+  if (packet.kind == PacketKind::tiny) {
+    ArrivedData{displaced(&packet.tiny, 0), bytes, false}.land(buffer, 0, folding);
+    inbox_.pop(1);
+    return true;
+  }
+  CellCache& cells = outbox.cells_for(bytes);
+  ArrivedData{cells.data(packet.details.cell), bytes, cells.is_passing_on()}.land(buffer, 0,
+                                                                                  folding);
+  cells.keep(packet.details.cell);
+  inbox_.pop(packet.slots(bytes));
   return true;
 }
 
-inline Receive* Transport::match(const Packet& packet) {
+[[gnu::always_inline]] inline Receive* Transport::match(const Packet& packet) {
   auto* receive = static_cast<Receive*>(receives.find(packet.envelope()));
   if (receive != nullptr) {
     receives.erase(*receive);
@@ -87,6 +95,15 @@ Message& Transport::keep(const Packet& packet) {
   holder_.add(packet.sender, waiting_cost(packet));
   messages.push(*made.detach());
   return message;
+}
+
+void Transport::keep_loan(const Packet& offer) {
+  Packet packet = offer;
+  packet.kind = PacketKind::eager;
+  keep(packet).append(
+      {offer.details.address.view(offer.details.bytes), offer.details.bytes, false});
+  packet.kind = PacketKind::release;
+  outbox.post(offer.sender, {packet});
 }
 
 void Transport::remove_waiting(Message& message) {
@@ -113,6 +130,8 @@ void Transport::handle(const Packet& packet) {
     case PacketKind::offer:
       if (Receive* receive = match(packet)) {
         receive->accept(packet);
+      } else if (packet.details.address.is_mapped() && packet.details.bytes <= eager_limit) {
+        keep_loan(packet);
       } else {
         keep(packet);
       }

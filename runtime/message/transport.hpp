@@ -29,9 +29,10 @@ class Transport {
     return packet != nullptr;
   }
 
-  /// The short way for a blocking receive: spins for a tiny message while nothing else is going on.
-  /// False, with nothing changed, if it has to take the long one.
-  bool try_receive(const Envelope& sought, const Buffer& buffer, MPI_Status* status);
+  /// The short way for a blocking receive: spins for a message of one packet while nothing else is
+  /// going on. False, with nothing changed, if it has to take the long one.
+  bool try_receive(const Envelope& sought, const Buffer& buffer, MPI_Status* status,
+                   const Folding* folding);
 
   /// After advance() found nothing: whether no packet is half written either.
   [[nodiscard]] bool is_idle() const { return inbox_.is_idle(); }
@@ -77,6 +78,7 @@ class Transport {
   /// The receive for the message that `packet` begins, or null.
   Receive* match(const Packet& packet);
   Message& keep(const Packet& packet);
+  void keep_loan(const Packet& offer);
   void drop_stale_packets();
   void retract(const Packet& packet);
 

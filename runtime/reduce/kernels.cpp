@@ -51,6 +51,7 @@ Lanes within_pairs(Lanes lanes) {
 // Templates take them by reference, as Clang gives the copies in all targets one name.
 
 constexpr auto sum = []<class Value>(Value left, Value right) { return Value(left + right); };
+constexpr auto difference = [](auto left, auto right) { return left - right; };
 constexpr auto product = []<class Value>(Value left, Value right) {
   if constexpr (std::is_integral_v<Value>) {
     return Value(1U * left * right);  // Narrow ones would be promoted to int, which can overflow.
@@ -77,6 +78,82 @@ constexpr auto bitwise_xor = []<class Value>(Value left, Value right) {
 template <const auto& bitwise>
 constexpr auto logical = []<class Value>(Value left, Value right) {
   return Value(bitwise(Value(left != 0), Value(right != 0)) & 1);
+};
+
+// ---- Floats of 16 bits. Each is widened to a float, and the result is rounded to the nearest, or
+// else to even. A float has over twice their digits, so rounding twice gives what once would. ----
+// `Words` are one or more int32_t, each with such a number in its low half.
+
+template <class Words>
+auto as_floats(Words words) {
+  if constexpr (std::is_integral_v<Words>) {
+    return __builtin_bit_cast(float, words);
+  } else {
+    return Vector<float, sizeof words>(words);
+  }
+}
+
+/// A bfloat16 is the top half of a float.
+struct BrainFloat {
+  static auto widen(auto words) { return as_floats(words << 16); }
+
+  template <class Words>
+  static Words narrow(auto floats) {
+    const auto words = __builtin_bit_cast(Words, floats);
+    return (words + 0x7fff + (words >> 16 & 1)) >> 16;
+  }
+};
+
+/// IEEE half precision. Its digits lie 13 bits lower than a float's, and its exponents are biased
+/// by 112 less. The float unit does the shifting for subnormal ones, below 2^-14.
+struct HalfFloat {
+  static constexpr int rebias = 112 << 23;
+  static constexpr int least_normal = 113 << 23;
+
+  template <class Words>
+  static auto widen(Words words) {
+    const Words size = (words & 0x7fff) << 13;
+    const auto tiny = __builtin_bit_cast(Words, as_floats(size + least_normal) - 0x1p-14F);
+    const Words usual = size + (size < 0x7c00 << 13 ? Words{} + rebias : Words{} + 2 * rebias);
+    return as_floats((size < 1 << 23 ? tiny : usual) | (words & 0x8000) << 16);
+  }
+
+  template <class Words>
+  static Words narrow(auto floats) {
+    const auto words = __builtin_bit_cast(Words, floats);
+    const Words size = words & 0x7fffffff;
+    const Words tiny = __builtin_bit_cast(Words, as_floats(size) + 0.5F) & 0xffff;
+    const Words usual = (size - rebias + 0xfff + (size >> 13 & 1)) >> 13;
+    const Words huge = size > 0x7f800000 ? size >> 13 & 0x7fff : Words{} + 0x7c00;
+    return (size < least_normal ? tiny : usual < 0x7c00 ? usual : huge) | (words >> 16 & 0x8000);
+  }
+};
+
+template <class Short, const auto& functor>
+constexpr auto rounded = []<class Words>(Words left, Words right) {
+  return Short::template narrow<Words>(functor(Short::widen(left), Short::widen(right)));
+};
+template <class Short, const auto& better>
+constexpr auto widened =
+    [](auto left, auto right) { return better(Short::widen(left), Short::widen(right)); };
+
+/// Applies a functor of words to one number, or to both halves of each word of a vector.
+template <const auto& functor>
+constexpr auto by_halves = []<class Value>(Value left, Value right) {
+  if constexpr (std::is_integral_v<Value>) {
+    return Value(functor(std::int32_t{left}, std::int32_t{right}));
+  } else {
+    using Words = Vector<std::int32_t, sizeof left>;
+    return Value((functor(Words(left), Words(right)) & 0xffff) |
+                 functor(Words(left) >> 16, Words(right) >> 16) << 16);
+  }
+};
+
+/// As ComplexProduct below. The real part is the low half of each word.
+constexpr auto half_complex_product = []<class Words>(Words ab, Words cd) {
+  const auto& times = rounded<HalfFloat, product>;
+  return Words(rounded<HalfFloat, difference>(times(ab, cd), times(ab >> 16, cd >> 16)) |
+               rounded<HalfFloat, sum>(times(ab, cd >> 16), times(ab >> 16, cd)) << 16);
 };
 
 // ---- Steps: how to reduce one item, and `bytes` worth of them. ----
@@ -151,26 +228,33 @@ struct Location {
   /// pair, and no integer is ever compared as a floating-point number.
   template <std::size_t bytes>
   static void lanes(const std::byte* left, const std::byte* right, std::byte* out) {
-    static_assert(sizeof(Pair) == 2 * sizeof(Value));
-    using Values = Vector<Value, bytes>;
+    constexpr bool is_value_short = sizeof(Value) < sizeof(Index);
+    using Values = Vector<std::conditional_t<is_value_short, Index, Value>, bytes>;
     using Indices = Vector<std::conditional_t<ends_in_padding, std::int64_t, Index>, bytes>;
+    // Shifting drops the padding that shares a lane with the shorter field.
     const auto indices_of = [](Indices pairs) {
       if constexpr (ends_in_padding) {
         pairs <<= 32;
       }
       return within_pairs<1, 1>(pairs);
     };
+    const auto values_of = [](Indices pairs) {
+      if constexpr (is_value_short) {
+        pairs <<= 16;
+      }
+      return within_pairs<0, 0>(Values(pairs));
+    };
     const auto ours = load<Indices>(left);
     const auto theirs = load<Indices>(right);
-    const auto our_values = within_pairs<0, 0>(Values(ours));
-    const auto their_values = within_pairs<0, 0>(Values(theirs));
+    const Values our_values = values_of(ours);
+    const Values their_values = values_of(theirs);
     const Indices on_a_tie = indices_of(theirs) < indices_of(ours) ? theirs : ours;
     const Indices unless_better = their_values == our_values ? on_a_tie : ours;
     Indices result = better(their_values, our_values) ? theirs : unless_better;
-    if constexpr (ends_in_padding) {
+    if constexpr (ends_in_padding || is_value_short) {
       Indices padding{};
-      for (std::size_t lane = 1; lane < bytes / sizeof(Value); lane += 2) {
-        padding[lane] = std::int64_t{-1} << 32;
+      for (std::size_t lane = ends_in_padding; lane < 2 * bytes / item_bytes; lane += 2) {
+        padding[lane] = std::int64_t{-1} << (ends_in_padding ? 32 : 16);
       }
       result = (result & ~padding) | (load<Indices>(out) & padding);
     }
@@ -261,6 +345,22 @@ Kernel integer_kernel(Operator op) {
   return found != nullptr ? found : logical_kernel<Bits>(op);
 }
 
+template <class Short>
+Kernel short_float_kernel(Operator op) {
+  switch (op) {
+    case Operator::sum:
+      return kernel<Plain<std::uint16_t, by_halves<rounded<Short, sum>>>>;
+    case Operator::product:
+      return kernel<Plain<std::uint16_t, by_halves<rounded<Short, product>>>>;
+    case Operator::min:
+      return kernel<Plain<std::uint16_t, by_halves<best<widened<Short, less>>>>>;
+    case Operator::max:
+      return kernel<Plain<std::uint16_t, by_halves<best<widened<Short, greater>>>>>;
+    default:
+      return nullptr;
+  }
+}
+
 template <class Real>
 Kernel complex_kernel(Operator op) {
   switch (op) {
@@ -315,6 +415,17 @@ Kernel OWN_KERNEL(Operator op, Format format) {
       return logical_kernel<std::uint32_t>(op);
     case Format::logical64:
       return logical_kernel<std::uint64_t>(op);
+    case Format::float16:
+      return short_float_kernel<HalfFloat>(op);
+    case Format::bfloat16:
+      return short_float_kernel<BrainFloat>(op);
+    case Format::complex_float16:
+      return op == Operator::sum
+                 ? kernel<Plain<std::uint16_t, by_halves<rounded<HalfFloat, sum>>>, 2>
+             : op == Operator::product ? kernel<Plain<std::int32_t, half_complex_product>>
+                                       : nullptr;
+    case Format::int16_int:
+      return pair_kernel<std::int16_t, int>(op);
     case Format::float32:
       return arithmetic_kernel<float>(op);
     case Format::float64:
@@ -350,16 +461,8 @@ Kernel OWN_KERNEL(Operator op, Format format) {
       return complex_kernel<Float128>(op);
     case Format::complex_long_double:
       return complex_kernel<long double>(op);
-    case Format::int16_int:
-      return pair_kernel<std::int16_t, int>(op);
     case Format::long_double_int:
       return pair_kernel<long double, int>(op);
-#ifdef MINIMPI_HAS_FLOAT16
-    case Format::float16:
-      return arithmetic_kernel<Float16>(op);
-    case Format::complex_float16:
-      return complex_kernel<Float16>(op);
-#endif
 #endif
     default:
       return nullptr;

@@ -4,5 +4,6 @@ runtime_sources += files(
   'operations.cpp',
   'regions.cpp',
   'remote.cpp',
+  'streak.cpp',
   'window.cpp',
 )

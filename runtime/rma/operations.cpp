@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "rma/calls.hpp"
+#include "rma/streak.hpp"
 
 namespace minimpi {
 namespace {
@@ -63,8 +64,8 @@ void check_attached(const Window& window, int rank, const Buffer& target) {
   return {buffer, window.comm->process_of(target.rank), member.reach};
 }
 
-/// The short way, for one run of bytes, named alike on both sides, in locked memory that we share.
-/// Null for any other access, and for a wrong one.
+/// The short way, for one run of bytes, named alike on both sides, in an open epoch on memory that
+/// we share. Null for any other access, and for a wrong one.
 [[gnu::always_inline]] inline std::byte* find_plain_target(const Buffer& origin,
                                                            const Target& target,
                                                            const Window& window) {
@@ -75,11 +76,13 @@ void check_attached(const Window& window, int rank, const Buffer& target) {
   }
   const WindowMember& member = window.members[target.rank];
   Count offset = 0;
-  const bool is_plain = member.hold != SharedLock::Hold::none && member.reach == Reach::direct &&
-                        window.flavor != MPI_WIN_FLAVOR_DYNAMIC && target.displacement >= 0 &&
-                        !__builtin_mul_overflow(target.displacement, member.unit, &offset) &&
-                        origin.bytes() <= member.size - offset;
-  return is_plain ? displaced(member.base, offset) : nullptr;
+  const bool is_in_epoch =
+      member.hold != SharedLock::Hold::none || window.fence == Window::Fence::used;
+  const bool is_simple = is_in_epoch && member.reach == Reach::direct &&
+                         window.flavor != MPI_WIN_FLAVOR_DYNAMIC && target.displacement >= 0 &&
+                         !__builtin_mul_overflow(target.displacement, member.unit, &offset) &&
+                         origin.bytes() <= member.size - offset;
+  return is_simple ? displaced(member.base, offset) : nullptr;
 }
 
 [[noreturn, gnu::cold]] void fail_no_room(const Buffer& from, const char* from_name,
@@ -154,10 +157,18 @@ void read_target(const RemoteBuffer& from, const Buffer& to) {
 /// target = target op origin, where both are made of `element`.
 void fold_into_target(const Buffer& origin, const RemoteBuffer& target, Datatype& element,
                       Kernel kernel) {
-  std::byte* const near = target.reach == Reach::direct ? target.buffer.dense() : nullptr;
-  if (near != nullptr && origin.dense() != nullptr && element.is_dense()) {
-    kernel(near, origin.dense(), near, origin.bytes() / element.size());
-    return;
+  const bool is_dense = origin.dense() != nullptr && element.is_dense();
+  if (std::byte* near = target.buffer.dense();
+      is_dense && near != nullptr && target.reach == Reach::direct) {
+    return kernel(near, origin.dense(), near, origin.bytes() / element.size());
+  }
+  if (is_dense) {
+    return in_stages(origin.bytes(), staging_bytes,
+                     [&](Count offset, Count length, std::byte* staging) {
+                       target.read(offset, length, staging);
+                       kernel(staging, origin.dense() + offset, staging, length / element.size());
+                       target.write(offset, length, staging);
+                     });
   }
   // Kernels take pairs with their padding, which the packed form lacks.
   const Count items = std::min(origin.bytes(), staging_bytes) / element.size();
@@ -268,7 +279,9 @@ const Datatype& checked_predefined(MPI_Datatype handle) {
           window, {target.rank, there.buffer, origin, {}, nullptr},
           [there](const Buffer& taken, const Buffer& /*returned*/) { write_target(taken, there); });
     }
-    write_target(origin, there);
+    if (!try_to_put_in_streak(origin, there)) {
+      write_target(origin, there);
+    }
   }
 }
 
@@ -282,7 +295,9 @@ const Datatype& checked_predefined(MPI_Datatype handle) {
                              read_target(there, returned);
                            });
     }
-    read_target(there, origin);
+    if (!try_to_get_in_streak(there, origin)) {
+      read_target(there, origin);
+    }
   }
 }
 

@@ -2,6 +2,8 @@
 // denied, by messages that the other process answers during any MPI call that waits or polls.
 #pragma once
 
+#include <sys/uio.h>
+
 #include "base/process_index.hpp"
 #include "datatype/buffer.hpp"
 
@@ -19,6 +21,10 @@ struct RemoteBuffer {
   void read(Count offset, Count length, std::byte* out) const;
   void write(Count offset, Count length, const std::byte* in) const;
 };
+
+/// Between those runs of its memory and `bytes` of ours, in one system call.
+void move_attached(ProcessIndex process, bool is_write, std::span<const iovec> runs,
+                   std::byte* ours, Count bytes);
 
 /// From now on this process answers those who have no other way to its memory.
 void start_serving_memory();

@@ -4,6 +4,7 @@
 #include "collective/calls.hpp"
 #include "collective/sharing.hpp"
 #include "construct/calls.hpp"
+#include "heap/blocks.hpp"
 #include "objects/attributes.hpp"
 #include "rma/calls.hpp"
 
@@ -16,6 +17,8 @@ struct Exposed {
   Count place;
   Count size;
   Count unit;
+  /// 0 unless the program's own memory lies in the shared heap.
+  SharedPlace in_heap;
 };
 
 bool is_allocated(int flavor) {
@@ -99,9 +102,15 @@ void Window::share_memory(const WindowMember& own, const Info* info) {
   const Count own_address = is_allocated(flavor)
                                 ? round_up(address_number(zero) + own_offset, alignment)
                                 : address_number(own.base);
-  for (const Exposed& exposed :
-       allgather_value(Exposed{own_address - address_number(zero), own.size, own.unit}, *comm)) {
-    members.push_back({displaced(zero, exposed.place), exposed.size, exposed.unit});
+  const Exposed own_part{own_address - address_number(zero), own.size, own.unit,
+                         place_in_heap(own.base, own.size)};
+  for (const Exposed& exposed : allgather_value(own_part, *comm)) {
+    const bool is_own = std::ssize(members) == comm->rank();
+    const bool is_viewed = !is_own && exposed.in_heap != 0;
+    members.push_back(
+        {is_viewed ? view_of(exposed.in_heap, exposed.size) : displaced(zero, exposed.place),
+         exposed.size, exposed.unit,
+         is_allocated(flavor) || is_own || is_viewed ? Reach::direct : Reach::attached});
   }
 }
 
@@ -115,10 +124,8 @@ void Window::find_reach() {
   const bool is_denied = std::ranges::count(allgather_value(int{could_read}, *comm), 0) > 0;
   if (is_denied) {
     start_serving_memory();
-  }
-  for (int rank = 0; rank < comm->size(); ++rank) {
-    if (rank != comm->rank()) {
-      members[rank].reach = is_denied ? Reach::served : Reach::attached;
+    for (WindowMember& member : members) {
+      member.reach = member.reach == Reach::attached ? Reach::served : member.reach;
     }
   }
 }

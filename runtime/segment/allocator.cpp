@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <mutex>
 #include <utility>
 
 namespace minimpi {
@@ -30,6 +31,10 @@ class FileLock {
     }
   }
 
+  /// The kernel's lock keeps out only other processes.
+  static inline std::mutex threads;
+
+  std::lock_guard<std::mutex> among_threads_{threads};
   int descriptor_;
 };
 

@@ -22,7 +22,7 @@
 namespace minimpi {
 
 /// Raise this with every change to this file or to record.hpp.
-constexpr std::uint32_t layout_version = 24;
+constexpr std::uint32_t layout_version = 27;
 
 constexpr std::size_t cache_line = 64;
 /// Cores fetch lines in pairs, so words with different writers stay this far apart.
@@ -114,6 +114,20 @@ struct Handover {
   std::array<SpareCells, cell_classes.size()> spares;
 };
 
+/// A process's blocks of the shared heap; see heap/blocks.hpp. They are listed here so that another
+/// can free them once it has ended.
+struct HeapList {
+  struct Block {
+    void* start;
+    SharedPlace place;
+    Count bytes;
+    bool is_spare;
+  };
+
+  std::atomic<std::size_t> count;
+  std::array<Block, 4096> blocks;
+};
+
 struct Mailbox {
   /// Whether the owner sleeps; see bell.hpp.
   alignas(line_pair) Futex bell;
@@ -146,6 +160,7 @@ struct Mailbox {
   Handover handover;
 
   alignas(line_pair) std::array<Slot, inbox_slots> slots;
+  HeapList heap;
 };
 
 /// Long messages pass through their receiver's belt, in pieces. Each slot of the inbox owns a
@@ -174,6 +189,8 @@ struct alignas(line_pair) CellPool {
 struct alignas(line_pair) CoreNote {
   /// When one of our processes yielded this core, or 0 if one has got it since.
   std::atomic<std::int64_t> yielded_at;
+  /// Which of them was the last to stop spinning here.
+  std::atomic<ProcessIndex> last_waiter;
 };
 
 /// Where one home lies in this process's address space.
@@ -239,6 +256,7 @@ struct Header {
   std::atomic<std::int64_t> simulated_until;
   /// How many jobs the processes have started for the cases of a unit test.
   std::atomic<int> test_cases;
+  std::atomic<bool> has_warned_of_heap;
 
   std::array<CellPool, cell_classes.size()> pools;
   std::array<CoreNote, 512> cores;

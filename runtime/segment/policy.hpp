@@ -14,6 +14,8 @@ struct Policy {
   bool repacks = true;
   /// Whether long data may go by cross-memory attach, which only some machines allow.
   bool attaches = true;
+  /// Whether the program's memory may lie in the shared heap, and not in that of its allocator.
+  bool shares_heap = true;
   /// Whether other processes run while this one is awake. If not, yielding to them is useless.
   bool runs_beside_others = true;
   /// Shared memory that each window sets aside for observers, for each of its ranks.

@@ -71,6 +71,8 @@ struct JobSettings {
   Link between_nodes{};
   /// Whether the tools leave short sends buffered, as `--ignore buffering` asks.
   bool keeps_buffering = false;
+  /// Whether `--shared-heap` was given.
+  bool shares_allocations = false;
   /// Whether some ranks run under `--gdb`.
   bool is_debugged = false;
   /// Room for the records of trace.hpp; 0 if no calls are recorded.

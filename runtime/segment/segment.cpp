@@ -119,6 +119,13 @@ Home Segment::home(int number) const {
   return alone.home_in(region, 0);
 }
 
+void Segment::release_heap(ProcessIndex process) const {
+  for (HeapList& heap = mailbox(process).heap; heap.count > 0;) {
+    const HeapList::Block& block = heap.blocks[--heap.count];
+    release(block.place, block.bytes);
+  }
+}
+
 int Segment::add_home() const {
   header().home_places[header().homes] = allocate(Offsets(0, 1).end);
   home(header().homes).record->phase = Phase::finalized;  // Nobody lives there yet.

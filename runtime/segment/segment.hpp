@@ -39,6 +39,11 @@ class Segment {
   [[nodiscard]] SharedPlace allocate(Count bytes) const {
     return allocate_shared(descriptor_, header().free_space, bytes);
   }
+  void release(SharedPlace place, Count bytes) const {
+    release_shared(descriptor_, header().free_space, place, bytes);
+  }
+  /// Frees the shared heap that a program has left in that process's home.
+  void release_heap(ProcessIndex process) const;
   /// For the launcher. Returns the number of the new home.
   [[nodiscard]] int add_home() const;
 

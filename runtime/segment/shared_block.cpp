@@ -58,7 +58,7 @@ void SharedBlock::leave() {
 
 void SharedBlock::release() const {
   if (place_ != 0) {
-    release_shared(job.segment->descriptor(), job.header->free_space, place_, whole_bytes_);
+    job.segment->release(place_, whole_bytes_);
   }
   if (budget_.used != nullptr) {
     *budget_.used -= whole_bytes_;

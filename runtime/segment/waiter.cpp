@@ -29,9 +29,15 @@ std::int64_t ticks(Clock::time_point time) {
   return time.time_since_epoch().count();
 }
 
-std::atomic<std::int64_t>& yielded_at_on_this_core() {
+CoreNote& this_core() {
   auto& cores = job.header->cores;
-  return cores[static_cast<unsigned>(sched_getcpu()) % cores.size()].yielded_at;
+  return cores[static_cast<unsigned>(sched_getcpu()) % cores.size()];
+}
+
+void note_who_shares_core() {
+  constexpr int waits_to_forget = 4;
+  const bool is_shared = this_core().last_waiter.exchange(job.process) != job.process;
+  waits_without_spinning = is_shared ? waits_to_forget : std::max(waits_without_spinning - 1, 0);
 }
 
 void note_slow_yield(std::int64_t began, std::int64_t now) {
@@ -57,12 +63,12 @@ bool yield_at(Clock::time_point now) {
     return false;
   }
   ++yield_count;
-  yielded_at_on_this_core().store(ticks(now), std::memory_order_relaxed);
+  this_core().yielded_at.store(ticks(now), std::memory_order_relaxed);
   {
     const LibraryLock::Pause pause;
     sched_yield();
   }
-  auto& yielded_at = yielded_at_on_this_core();
+  auto& yielded_at = this_core().yielded_at;
   const std::int64_t began = yielded_at.load(std::memory_order_relaxed);
   yielded_at.store(0, std::memory_order_relaxed);
   const std::int64_t back = ticks(Clock::now());
@@ -88,6 +94,7 @@ bool Waiter::yield() {
   const Clock::time_point now = Clock::now();
   if (yields_until_ == Clock::time_point{}) {
     yields_until_ = now + yield_span;
+    note_who_shares_core();
   }
   return now < yields_until_ && yield_at(now);
 }
@@ -128,7 +135,7 @@ bool Sleep::until_rung(std::optional<Clock::duration> limit) {
       limit = std::max(end - Clock::now(), Clock::duration{});
     }
   }
-  yielded_at_on_this_core().store(0, std::memory_order_relaxed);
+  this_core().yielded_at.store(0, std::memory_order_relaxed);
   return true;
 }
 

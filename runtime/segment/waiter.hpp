@@ -24,13 +24,19 @@ inline bool is_crowded() {
 inline std::uint64_t yield_count = 0;
 inline std::uint64_t sleep_count = 0;
 
+/// Above 0 while another of the job's processes has lately waited on this one's core. Spinning
+/// would only keep that from running. Linux does that to ranks when strangers use the other cores.
+inline int waits_without_spinning = 0;
+
 class Waiter {
  public:
   Waiter() { restart(); }
 
   /// For when there was work, so that more is likely soon.
   void restart() {
-    spins_left_ = is_crowded() || LibraryLock::is_held() || !policy.runs_beside_others ? 0 : spins;
+    const bool would_spin_in_vain = is_crowded() || LibraryLock::is_held() ||
+                                    !policy.runs_beside_others || waits_without_spinning > 0;
+    spins_left_ = would_spin_in_vain ? 0 : spins;
     yields_until_ = {};
   }
 

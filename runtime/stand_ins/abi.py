@@ -33,8 +33,6 @@ NUMBERS = {
     **dict.fromkeys(FAMILIES["int"].split(), "int"),
     **dict.fromkeys(FAMILIES["offset"].split(), "MPI_Offset"),
 }
-# Beyond the standard, our library has these; see datatype/predefined.cpp.
-EXTRA_TYPES = {"MPIX_C_FLOAT16": 0x3FE, "MPIX_BFLOAT16": 0x3FF}
 NOTICE = "/* Made by runtime/stand_ins. Do not edit. */"
 
 
@@ -83,7 +81,7 @@ class Abi:
             digits, _, symbol = text.partition(":")
             theirs = int(digits, 0) - (1 << 32) * (int(digits, 0) >= 1 << 31)
             ours = read_definitions().get(name)
-            number = ours.value if ours else EXTRA_TYPES.get(name)
+            number = ours.value if ours else None
             symbol = symbol or f"ompi_{name.lower()}"
             found.append(Constant(name, theirs, number, symbol))
         return found

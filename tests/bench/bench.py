@@ -93,7 +93,7 @@ def find_libraries(options):
 
 
 def build(libraries, rows, folder):
-    sources = [HERE / name for name in ("main.c", "timed.c", "once.c")]
+    sources = [HERE / name for name in ("main.c", "timed.c", "cases.c", "once.c")]
     for library in libraries:
         output = folder / library.name
         subprocess.run([*library.compiler, "-O2", "-w", *sources, "-o", output], check=True)
@@ -275,7 +275,7 @@ def format_number(value):
 
 def print_line(name, unit, values, speed_up, aim, note=""):
     cells = "".join(f"{cell:>11}" for cell in [*values, speed_up])
-    print(f"{name:<28}{unit:<12}{cells}{aim:>6}  {note}".rstrip(), flush=True)
+    print(f"{name:<36}{unit:<12}{cells}{aim:>6}  {note}".rstrip(), flush=True)
 
 
 def main():

@@ -42,6 +42,7 @@ constexpr std::array rows = {
     Row{"logical64", Format::logical64, 8},
     Row{"logical128", Format::logical128, 16},
     Row{"half", Format::float16, 2},
+    Row{"bfloat16", Format::bfloat16, 2},
     Row{"float", Format::float32, 4},
     Row{"double", Format::float64, 8},
     Row{"long double", Format::long_double, 16},

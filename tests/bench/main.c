@@ -34,9 +34,9 @@ int main(int argc, char** argv) {
     require(line != MAP_FAILED, "the shared file");
   }
   for (int index = 2; index < argc; index++) {
-    char name[32];
+    char name[64];
     long size = 0;
-    require(sscanf(argv[index], "%31[^:]:%ld", name, &size) == 2, argv[index]);
+    require(sscanf(argv[index], "%63[^:]:%ld", name, &size) == 2, argv[index]);
     require(run_timed(name, size, line) || run_once(name, size), argv[index]);
     fflush(stdout);
   }

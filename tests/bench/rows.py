@@ -1,4 +1,4 @@
-"""The rows of the benchmark. Each runs a case of timed.c or once.c."""
+"""The rows of the benchmark. Each runs a case of cases.c or once.c."""
 
 from dataclasses import dataclass
 
@@ -36,10 +36,12 @@ class Row:
     jobs: int = 1
     # The peer whose binary minimpi runs, through a stand-in.
     built_for: str = ""
+    # "+unwritten" or "+mapped"; see timed.c.
+    buffers: str = ""
 
     @property
     def argument(self):
-        return f"{self.case}:{self.size}"
+        return f"{self.case}{self.buffers}:{self.size}"
 
     @property
     def name(self):
@@ -58,6 +60,7 @@ class Row:
                 "-apart" if self.is_apart else "",
                 f"-x{self.jobs}" if self.jobs > 1 else "",
                 f"-{self.built_for}" if self.built_for else "",
+                self.buffers,
             ]
         )
 
@@ -86,6 +89,24 @@ def table():
         yield Row("table", case, size, 4, aim=25, is_busy=True)
     for ranks, aim in (4, 25), (32, 15):
         yield Row("table", "launch", 0, ranks, aim, "ms")
+
+
+def families():
+    reductions = ["reduce", "reduce-scatter", "scan", "iallreduce", "user-op"]
+    copies = ["broadcast", "gatherv", "scatter", "allgather", "alltoallv", "pingping", "halo"]
+    for buffers in "", "+unwritten":
+        for case in reductions + copies:
+            for size in 8, 256 * KIB, 2 * MIB:
+                aim = 1.0 if case in copies and size > MIB else 1.2
+                yield Row("families", case, size, aim=aim, buffers=buffers)
+        for case in "user-op", "broadcast", "allgather", "alltoallv", "halo":
+            yield Row("families", case, 256 * KIB, 8, aim=1.2, buffers=buffers)
+        for case, size in ("puts", 8), ("gets", 8), ("accumulate", 64 * KIB):
+            yield Row("families", case, size, aim=1.2, buffers=buffers)
+    for case in "allreduce", "pingpong":
+        for size in 256 * KIB, MIB:
+            for buffers in "", "+mapped":
+                yield Row("mapped", case, size, buffers=buffers)
 
 
 def others():
@@ -131,4 +152,4 @@ def sweeps():
             yield Row("ranks", case, size, ranks)
 
 
-ROWS = [*table(), *others(), *sweeps()]
+ROWS = [*table(), *families(), *others(), *sweeps()]

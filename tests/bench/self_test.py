@@ -9,6 +9,7 @@ from scenario import SOURCE, Scenario, installed, run
 class Benchmark(Scenario):
     def test_each_kind_of_row_gives_a_figure(self):
         rows = ["allreduce-1KiB-n2", "launch-n4", "unexpected-20000-n2", "trace-cost-200000-n1"]
+        rows += ["reduce-8B-n2+unwritten", "pingpong-1MiB-n2+mapped"]
         report = self.folder() / "report.json"
         command = ["python3", "-B", SOURCE / "tests/bench/bench.py", "--prefix", installed()]
         self.succeeds(

@@ -9,16 +9,16 @@ using minimpi::Route;
 using minimpi::RouteChooser;
 
 /// The time that the chooser's messages take, over that of always taking the faster route.
-double slowdown(RouteChooser& chooser, int by_belt, int by_attach) {
+double slowdown(RouteChooser& chooser, int by_belt, int by_halves) {
   constexpr int messages = 20000;
   double total = 0;
   for (int message = 0; message < messages; ++message) {
     const Route route = chooser.choose();
-    const int microseconds = route == Route::belt ? by_belt : by_attach;
+    const int microseconds = route == Route::belt ? by_belt : by_halves;
     chooser.note(route, 1 << 20, std::chrono::microseconds(microseconds));
     total += microseconds;
   }
-  return total / messages / std::min(by_belt, by_attach);
+  return total / messages / std::min(by_belt, by_halves);
 }
 
 }  // namespace

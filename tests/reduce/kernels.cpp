@@ -233,6 +233,34 @@ void check_pairs(Format format) {
   }
 }
 
+/// A float of 16 bits, by its definition.
+struct ShortFloat {
+  Format format;
+  int fraction_bits;
+
+  [[nodiscard]] int bias() const { return (1 << (14 - fraction_bits)) - 1; }
+
+  [[nodiscard]] double value_of(std::uint16_t bits) const {
+    const int exponent = (bits & 0x7fff) >> fraction_bits;
+    const int fraction = bits % (1 << fraction_bits);
+    const int digits = fraction + (exponent > 0 ? 1 << fraction_bits : 0);
+    const double size = exponent <= 2 * bias()
+                            ? std::ldexp(digits, std::max(exponent, 1) - bias() - fraction_bits)
+                        : fraction == 0 ? HUGE_VAL
+                                        : std::nan("");
+    return bits >= 0x8000 ? -size : size;
+  }
+
+  [[nodiscard]] double nearest(double value) const {
+    if (value == 0 || !std::isfinite(value)) {
+      return value;
+    }
+    const int last_digit = std::max(std::ilogb(value), 1 - bias()) - fraction_bits;
+    const double near = std::ldexp(std::nearbyint(std::ldexp(value, -last_digit)), last_digit);
+    return std::abs(near) < std::ldexp(2, bias()) ? near : std::copysign(HUGE_VAL, value);
+  }
+};
+
 TEST_CASE("integers wrap, and compare by their own sign") {
   check_numbers<std::int8_t>(Format::int8, Operator::sum, Operator::bitwise_xor);
   check_numbers<std::int16_t>(Format::int16, Operator::sum, Operator::bitwise_xor);
@@ -259,9 +287,48 @@ TEST_CASE("real and complex numbers get the bits of serial arithmetic") {
   check_real_and_complex<double>(Format::float64, Format::complex_float64);
   check_real_and_complex<long double>(Format::long_double, Format::complex_long_double);
   check_real_and_complex<Float128>(Format::float128, Format::complex_float128);
-#ifdef MINIMPI_HAS_FLOAT16
-  check_real_and_complex<Float16>(Format::float16, Format::complex_float16);
+#ifdef __aarch64__
+  check_real_and_complex<__fp16>(Format::float16, Format::complex_float16);
+#elif defined(__FLT16_MAX__)
+  check_real_and_complex<_Float16>(Format::float16, Format::complex_float16);
 #endif
+}
+
+TEST_CASE("floats of 16 bits are rounded to the nearest, from the least to infinity") {
+  for (const ShortFloat type : {ShortFloat{Format::float16, 10}, ShortFloat{Format::bfloat16, 7}}) {
+    // Every number meets one that is near to it, or any other.
+    std::mt19937 random(1);  // NOLINT(*-msc32-c, *-msc51-cpp): a failure must repeat
+    std::vector<std::uint16_t> left;
+    std::vector<std::uint16_t> right;
+    for (unsigned bits = 0; bits <= UINT16_MAX; ++bits) {
+      left.push_back(bits);
+      right.push_back(random() % 2 == 0 ? random() : bits ^ (random() & 0x8fff));
+    }
+    for (const Operator op : {Operator::sum, Operator::product, Operator::min, Operator::max}) {
+      CAPTURE(type.format);
+      CAPTURE(op);
+      std::vector<double> answers;
+      for (std::size_t at = 0; at < left.size(); ++at) {
+        answers.push_back(
+            type.nearest(expected(op, type.value_of(left[at]), type.value_of(right[at]))));
+      }
+      for (const SimdTarget& target : simd_targets()) {
+        INFO(std::string(target.name));
+        std::vector<std::uint16_t> out(target.is_supported ? left.size() : 0);
+        if (target.is_supported) {
+          target.own_kernel(op, type.format)(left.data(), right.data(), out.data(),
+                                             std::ssize(out));
+        }
+        int wrong = 0;
+        for (std::size_t at = 0; at < out.size(); ++at) {
+          const double got = type.value_of(out[at]);
+          const bool is_same = got == answers[at] && std::signbit(got) == std::signbit(answers[at]);
+          wrong += is_same || (std::isnan(got) && std::isnan(answers[at])) ? 0 : 1;
+        }
+        CHECK(wrong == 0);
+      }
+    }
+  }
 }
 
 TEST_CASE("of pairs with equal values, the lower index wins") {

@@ -19,7 +19,7 @@ LAYERS = {
         runtime/objects
         runtime/reduce
         runtime/datatype
-        runtime/process
+        runtime/process runtime/heap
         runtime/finding
         runtime/segment
         runtime/base

@@ -1,5 +1,4 @@
-/* Stands in front of the program's allocator, and keeps a tree of its blocks. It is in C, so that
- * it brings no C++ library into a process that has its own. */
+/* Stands in front of the program's allocator, and keeps a tree of its blocks. */
 #define _GNU_SOURCE
 #include "heap.h"
 
@@ -14,6 +13,8 @@
 #include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "heap/next_allocator.h"
 
 MINIMPI_MARK_FILE;
 
@@ -30,24 +31,9 @@ static _Atomic uint64_t blocks_made;
 static uintptr_t operator_new;
 static bool is_ready;
 
-/* Volatile, as the C library declares that its functions never call back into this file. */
-#define PER_THREAD static __attribute__((tls_model("initial-exec"))) _Thread_local volatile
 /* Set while we allocate for ourselves. */
 PER_THREAD bool is_busy;
-PER_THREAD bool is_looking_up;
 PER_THREAD int calls_in_mpi;
-
-/* Declares `next`, the allocator's own function. dlsym may allocate, and copes if that fails. */
-#define FIND_NEXT(name, failure)                       \
-  static __typeof__(name)* next;                       \
-  if (next == NULL) {                                  \
-    if (is_looking_up) {                               \
-      return failure;                                  \
-    }                                                  \
-    is_looking_up = true;                              \
-    next = (__typeof__(name)*)dlsym(RTLD_NEXT, #name); \
-    is_looking_up = false;                             \
-  }
 
 static void enter(void) {
   is_busy = true;

@@ -24,6 +24,14 @@ bool has_nan(const std::byte* bytes, int parts) {
   return false;
 }
 
+/// In a float of 16 bits, all that is larger than infinity is NaN.
+template <int infinity>
+bool has_short_nan(const std::byte* bytes, int parts) {
+  std::array<std::uint16_t, 2> numbers{};
+  std::memcpy(numbers.data(), bytes, parts * sizeof numbers[0]);
+  return std::ranges::any_of(numbers, [](int bits) { return (bits & 0x7fff) > infinity; });
+}
+
 using NanTest = bool (*)(const std::byte* bytes, int parts);
 
 /// Null for a type that has no NaN.
@@ -41,11 +49,11 @@ NanTest test_for(Format format) {
     case Format::long_double:
     case Format::complex_long_double:
       return has_nan<long double>;
-#ifdef MINIMPI_HAS_FLOAT16
     case Format::float16:
     case Format::complex_float16:
-      return has_nan<Float16>;
-#endif
+      return has_short_nan<0x7c00>;
+    case Format::bfloat16:
+      return has_short_nan<0x7f80>;
     default:
       return nullptr;
   }

@@ -12,6 +12,8 @@ constexpr Count window_clock_bytes = 64 << 10;
 /// Call after join_job(). The tracer changes nothing, so that it times the usual paths.
 inline void set_policy() {
   const JobSettings& settings = job.header->settings;
+  policy.shares_heap =
+      settings.check == CheckLevel::off && !settings.has_valgrind && !settings.is_seeded;
   if (settings.check != CheckLevel::off) {
     // The checker compares the two ends of each message, so all data must travel in messages.
     policy.uses_boards = false;

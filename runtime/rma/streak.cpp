@@ -1,0 +1,111 @@
+#include "rma/streak.hpp"
+
+#include <climits>
+#include <map>
+
+#include "base/call.hpp"
+#include "base/copy.hpp"
+
+namespace minimpi {
+namespace {
+
+/// Copying this once more takes a fraction of a system call.
+constexpr Count longest_in_streak = 1024;
+constexpr std::size_t most_collected_bytes = 64 << 10;
+/// No page is shorter, so this much can be read if its first byte can.
+constexpr Count read_ahead_unit = 4096;
+
+struct CollectedPuts {
+  std::vector<iovec> runs;
+  std::vector<std::byte> data;
+};
+
+struct Streak {
+  FunctionId function = FunctionId::none;
+  std::map<ProcessIndex, CollectedPuts> puts;
+  /// Where the latest get ended. If it has read ahead, `page` holds what follows.
+  ProcessIndex source{};
+  std::uintptr_t got_until = 0;
+  bool has_read_ahead = false;
+  std::array<std::byte, read_ahead_unit> page;
+};
+
+/// Never destroyed, as the program may use MPI while it exits.
+Streak* streak = nullptr;
+
+void land_puts() {
+  for (auto& [process, puts] : std::exchange(streak->puts, {})) {
+    move_attached(process, true, puts.runs, puts.data.data(), std::ssize(puts.data));
+  }
+}
+
+/// Whether the access continues a streak. It may begin one instead.
+bool joins_streak(const RemoteBuffer& there, const Buffer& here) {
+  const bool is_fit = there.reach == Reach::attached && here.bytes() <= longest_in_streak &&
+                      there.buffer.dense() != nullptr && here.dense() != nullptr;
+  if (streak != nullptr && streak->function != FunctionId::none) {
+    if (!is_fit) {
+      land_puts();
+    }
+    return is_fit;
+  }
+  if (is_fit && is_plain.exchange(false, std::memory_order_relaxed)) {
+    streak = streak != nullptr ? streak : new Streak;
+    streak->function = Call::current().function();
+    streak->got_until = 0;
+  }
+  return false;
+}
+
+}  // namespace
+
+bool try_to_put_in_streak(const Buffer& from, const RemoteBuffer& to) {
+  if (!joins_streak(to, from)) {
+    return false;
+  }
+  auto& [runs, data] = streak->puts[to.process];
+  if (runs.empty() ||
+      displaced(runs.back().iov_base, Count(runs.back().iov_len)) != to.buffer.dense()) {
+    runs.push_back({to.buffer.dense(), 0});
+  }
+  runs.back().iov_len += from.bytes();
+  data.insert(data.end(), from.dense(), from.dense() + from.bytes());
+  if (runs.size() == IOV_MAX || data.size() >= most_collected_bytes) {
+    land_puts();
+  }
+  return true;
+}
+
+bool try_to_get_in_streak(const RemoteBuffer& from, const Buffer& to) {
+  if (!joins_streak(from, to)) {
+    return false;
+  }
+  const Count bytes = from.buffer.bytes();
+  const std::uintptr_t start = handle_number(from.buffer.dense());
+  const std::uintptr_t earlier = std::exchange(streak->got_until, start + bytes);
+  // A get that comes back to a byte must read it afresh, as the program may wait for a change.
+  const bool moves_up = std::exchange(streak->source, from.process) == from.process &&
+                        earlier <= start && bytes > 0 &&
+                        (earlier - 1) / read_ahead_unit == (start + bytes - 1) / read_ahead_unit;
+  const Count offset = Count(start % read_ahead_unit);
+  if (moves_up && !streak->has_read_ahead) {
+    const iovec rest{from.buffer.dense(), static_cast<std::size_t>(read_ahead_unit - offset)};
+    move_attached(from.process, false, {&rest, 1}, &streak->page[offset], read_ahead_unit - offset);
+  }
+  streak->has_read_ahead = moves_up;
+  if (moves_up) {
+    copy_bytes(to.dense(), &streak->page[offset], bytes);
+  }
+  return moves_up;
+}
+
+void end_streak_if_broken() {
+  if (streak != nullptr && streak->function != FunctionId::none &&
+      streak->function != Call::current().function()) {
+    streak->function = FunctionId::none;
+    is_plain.store(true, std::memory_order_relaxed);
+    land_puts();
+  }
+}
+
+}  // namespace minimpi
