@@ -6,6 +6,7 @@ cold_sources = []
 
 subdir('base')
 subdir('segment')
+subdir('protocol')
 subdir('finding')
 
 # The only part that the launcher shares.
@@ -72,8 +73,7 @@ libmpi_abi = shared_library(
   dependencies: segment_dep,
   gnu_symbol_visibility: 'hidden',
   # Its signal and exit handlers outlast a dlclose, so its code must too.
-  # The static libgcc has the conversions of half precision, which a shared one before GCC 12 lacks.
-  link_args: ['-Wl,--version-script=' + exports_path, '-Wl,-z,nodelete', '-lgcc'],
+  link_args: ['-Wl,--version-script=' + exports_path, '-Wl,-z,nodelete'],
   link_depends: exports,
   soversion: '1',
   install: true,

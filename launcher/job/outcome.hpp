@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "segment/journal.hpp"
+#include "protocol/journal.hpp"
 
 namespace minimpi {
 

@@ -8,8 +8,8 @@
 
 #include "finding/kind.hpp"
 #include "job/outcome.hpp"
+#include "protocol/spawn.hpp"
 #include "segment/record.hpp"
-#include "segment/spawn.hpp"
 #include "system/refusal.hpp"
 
 namespace minimpi {

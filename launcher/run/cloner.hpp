@@ -1,9 +1,9 @@
-// The supervisor's side of segment/cloning.hpp. It lasts from run to run.
+// The supervisor's side of protocol/cloning.hpp. It lasts from run to run.
 #pragma once
 
 #include <optional>
 
-#include "segment/cloning.hpp"
+#include "protocol/cloning.hpp"
 #include "system/descriptor.hpp"
 
 namespace minimpi {

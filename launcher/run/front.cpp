@@ -44,9 +44,9 @@ Signals block_signals() {
 /// It lies in the supervisor's file. Without one, the supervisor ends.
 struct RunOrder {
   Variation variation;
-  std::vector<Loan> loans;
+  std::vector<PassedFile> files;
 
-  static auto fields(auto& self) { return std::tie(self.variation, self.loans); }
+  static auto fields(auto& self) { return std::tie(self.variation, self.files); }
 };
 
 void replace_contents(const Descriptor& file, std::string_view bytes) {
@@ -81,7 +81,7 @@ std::optional<Variation> await_order(const Descriptor& orders, const Descriptor&
   if (!order) {
     return std::nullopt;
   }
-  if (!borrow(signals.front, order->loans)) {
+  if (!take_files(signals.front, order->files)) {
     refuse_with_errno("cannot pass the input and output on to the next run");
   }
   return order->variation;
@@ -145,7 +145,7 @@ pid_t Front::start_varied(const JobPlan& plan, const Variation& variation,
     const auto& [supervisor, line] = *running_.insert(idle_.extract(idle_.begin())).position;
     RunOrder order{variation, {}};
     for (int stream = 0; stream < std::ssize(redirection); ++stream) {
-      order.loans.push_back(Loan::of(redirection[stream], stream));
+      order.files.push_back(PassedFile::of(redirection[stream], stream));
     }
     replace_contents(line.file, encode(order));
     send_value(line.orders.number(), true);

@@ -1,4 +1,4 @@
-// The launcher's side of the scheduler's journal; see segment/journal.hpp.
+// The launcher's side of the scheduler's journal; see protocol/journal.hpp.
 #pragma once
 
 #include "job/plan.hpp"

@@ -103,7 +103,7 @@ CloneOrder Starter::order_for(const Process& process, const Streams::Ends& ends)
   Environment variables = own_variables(process);
   CloneOrder order{};
   const auto lend = [&](int from, int to) {
-    order.loans.at(order.loan_count++) = Loan::of(from, to);
+    order.files.at(order.file_count++) = PassedFile::of(from, to);
   };
   lend(reads ? STDIN_FILENO : no_input_.number(), STDIN_FILENO);
   lend(ends.output.number(), STDOUT_FILENO);

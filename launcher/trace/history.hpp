@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "job/plan.hpp"
+#include "protocol/trace.hpp"
 #include "report/places.hpp"
-#include "segment/trace.hpp"
 
 namespace minimpi {
 

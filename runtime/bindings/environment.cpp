@@ -12,8 +12,8 @@
 
 #include "heap/blocks.hpp"
 #include "message/transport.hpp"
+#include "protocol/spawn.hpp"
 #include "reduce/op.hpp"
-#include "segment/spawn.hpp"
 
 namespace minimpi {
 namespace {

@@ -15,7 +15,7 @@
 #include "construct/parting.hpp"
 #include "construct/processes.hpp"
 #include "message/buffered.hpp"
-#include "segment/spawn.hpp"
+#include "protocol/spawn.hpp"
 
 namespace minimpi {
 namespace {

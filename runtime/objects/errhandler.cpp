@@ -6,8 +6,8 @@
 #include "base/reserve.hpp"
 #include "finding/reporting.hpp"
 #include "objects/error_codes.hpp"
+#include "protocol/spawn.hpp"
 #include "segment/job.hpp"
-#include "segment/spawn.hpp"
 
 namespace minimpi {
 

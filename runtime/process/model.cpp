@@ -10,7 +10,7 @@
 #include <csignal>
 #include <cstdio>
 
-#include "segment/cloning.hpp"
+#include "protocol/cloning.hpp"
 #include "segment/segment.hpp"
 
 namespace minimpi {
@@ -67,8 +67,8 @@ void serve_as_model(int orders, int answers, int segment) {
   }
   static CloneOrder order;  // The environment will point into it.
   while (receive_value(orders, order)) {
-    const std::span loans(order.loans.data(), order.loan_count);
-    const pid_t clone = borrow(getppid(), loans) ? fork_sibling() : -1;
+    const std::span files(order.files.data(), order.file_count);
+    const pid_t clone = take_files(getppid(), files) ? fork_sibling() : -1;
     if (clone == 0) {
       for (auto& variable : order.variables) {
         if (variable[0] != '\0') {
@@ -78,8 +78,8 @@ void serve_as_model(int orders, int answers, int segment) {
       return;
     }
     send_value(answers, clone);
-    for (const Loan& loan : loans) {
-      close(loan.to);
+    for (const PassedFile& file : files) {
+      close(file.to);
     }
   }
   _exit(0);

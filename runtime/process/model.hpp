@@ -1,4 +1,4 @@
-// The rank's side of segment/cloning.hpp.
+// The rank's side of protocol/cloning.hpp.
 #pragma once
 
 namespace minimpi {

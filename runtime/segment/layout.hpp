@@ -244,7 +244,7 @@ struct Header {
   std::atomic<std::uint64_t> execution_hash;
   /// Who reports the job's first NaN; see tools/checker/nan.cpp.
   std::atomic<std::uint64_t> nan_claim;
-  /// The offset in the file of the Trace; see trace.hpp.
+  /// The offset in the file of the Trace; see protocol/trace.hpp.
   SharedPlace trace_place;
   /// The same for the ports and published names, once there are any.
   std::atomic<SharedPlace> registry_place;

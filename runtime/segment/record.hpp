@@ -143,7 +143,7 @@ struct Errand {
     describe_site,
     /// A send that was buffered in the trial `number` has been received; see run/stalls.hpp.
     buffering_helped,
-    /// The text is an encoded Finding about the given step `number`; see segment/journal.hpp.
+    /// The text is an encoded Finding about the given step `number`; see protocol/journal.hpp.
     tell,
     /// The process has loaded the library, and waits for the debugger to attach.
     await_debugger,

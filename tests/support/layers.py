@@ -20,7 +20,7 @@ LAYERS = {
         runtime/reduce
         runtime/datatype
         runtime/process runtime/heap
-        runtime/finding
+        runtime/finding runtime/protocol
         runtime/segment
         runtime/base
     """,
@@ -33,7 +33,7 @@ LAYERS = {
         launcher/report
         launcher/job
         launcher/system
-        runtime/finding
+        runtime/finding runtime/protocol
         runtime/segment
         runtime/base
     """,

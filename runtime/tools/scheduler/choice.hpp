@@ -9,7 +9,7 @@
 #include "finding/finding.hpp"
 #include "message/arbiter.hpp"
 #include "message/matching.hpp"
-#include "segment/journal.hpp"
+#include "protocol/journal.hpp"
 
 namespace minimpi {
 

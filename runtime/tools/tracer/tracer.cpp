@@ -12,10 +12,10 @@
 #include "finding/callers.hpp"
 #include "message/receive.hpp"
 #include "message/send.hpp"
+#include "protocol/trace.hpp"
 #include "segment/errand.hpp"
 #include "segment/job.hpp"
 #include "segment/segment.hpp"
-#include "segment/trace.hpp"
 
 namespace minimpi {
 namespace {

@@ -1,4 +1,4 @@
-// Records the program's calls and messages for --trace and --profile; see segment/trace.hpp.
+// Records the program's calls and messages for --trace and --profile; see protocol/trace.hpp.
 #pragma once
 
 #include "message/observer.hpp"

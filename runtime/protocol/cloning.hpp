@@ -20,31 +20,31 @@ namespace minimpi {
 constexpr const char* model_variable = "MINIMPI_MODEL";
 
 /// An open file, which another process is to have under the number `to`.
-struct Loan {
+struct PassedFile {
   int from = 0;
   int to = 0;
   int flags = 0;
   off_t offset = 0;
 
-  static Loan of(int from, int to) {
+  static PassedFile of(int from, int to) {
     return {from, to, fcntl(from, F_GETFL), lseek(from, 0, SEEK_CUR)};
   }
   static auto fields(auto& self) { return std::tie(self.from, self.to, self.flags, self.offset); }
 };
 
 /// Opens them anew. A file that is lent twice in a row keeps one position.
-inline bool borrow(pid_t lender, std::span<const Loan> loans) {
-  const Loan* previous = nullptr;
-  for (const Loan& loan : loans) {
+inline bool take_files(pid_t owner, std::span<const PassedFile> files) {
+  const PassedFile* previous = nullptr;
+  for (const PassedFile& file : files) {
     std::array<char, 48> path{};
-    std::snprintf(path.data(), path.size(), "/proc/%d/fd/%d", lender, loan.from);
-    const bool is_repeat = previous != nullptr && previous->from == loan.from;
-    const int opened = is_repeat ? dup(previous->to) : open(path.data(), loan.flags);
-    if (opened < 0 || (opened != loan.to && (dup2(opened, loan.to) < 0 || close(opened) != 0)) ||
-        (loan.offset > 0 && lseek(loan.to, loan.offset, SEEK_SET) < 0)) {
+    std::snprintf(path.data(), path.size(), "/proc/%d/fd/%d", owner, file.from);
+    const bool is_repeat = previous != nullptr && previous->from == file.from;
+    const int opened = is_repeat ? dup(previous->to) : open(path.data(), file.flags);
+    if (opened < 0 || (opened != file.to && (dup2(opened, file.to) < 0 || close(opened) != 0)) ||
+        (file.offset > 0 && lseek(file.to, file.offset, SEEK_SET) < 0)) {
       return false;
     }
-    previous = &loan;
+    previous = &file;
   }
   return true;
 }
@@ -53,8 +53,8 @@ inline bool borrow(pid_t lender, std::span<const Loan> loans) {
 struct CloneOrder {
   /// Each is NAME=VALUE, or empty. The model has them too, with other values.
   std::array<std::array<char, 64>, 4> variables;
-  std::array<Loan, 5> loans;
-  std::size_t loan_count;
+  std::array<PassedFile, 5> files;
+  std::size_t file_count;
 };
 
 /// These two wait, and fail if the other end is closed. A pipe keeps so short a value whole.

@@ -1,4 +1,4 @@
-#include "segment/spawn.hpp"
+#include "protocol/spawn.hpp"
 
 #include <dlfcn.h>
 #include <spawn.h>

@@ -1,0 +1,1 @@
+segment_sources += files('spawn.cpp')
