@@ -93,7 +93,15 @@ const std::vector<Ref<Request>>& posted_signals(const Window& window) {
   return *window.posted;
 }
 
+[[noreturn, gnu::cold]] void raise_late_error(Window& window) {
+  const std::unique_ptr<Error> error = std::move(window.late_error);
+  fail(error->code(), "an earlier MPI_Put has failed: ", error->what());
+}
+
 void note_completion(Window& window, int rank, bool is_local = false) {
+  if (window.late_error) [[unlikely]] {
+    raise_late_error(window);
+  }
   if (is_observed()) [[unlikely]] {
     notify(&Observer::on_accesses_complete, window, rank, is_local);
   }

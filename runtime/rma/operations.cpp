@@ -279,7 +279,7 @@ const Datatype& checked_predefined(MPI_Datatype handle) {
           window, {target.rank, there.buffer, origin, {}, nullptr},
           [there](const Buffer& taken, const Buffer& /*returned*/) { write_target(taken, there); });
     }
-    if (!try_to_put_in_streak(origin, there)) {
+    if (!try_to_put_in_streak(origin, there, window)) {
       write_target(origin, there);
     }
   }
@@ -295,7 +295,7 @@ const Datatype& checked_predefined(MPI_Datatype handle) {
                              read_target(there, returned);
                            });
     }
-    if (!try_to_get_in_streak(there, origin)) {
+    if (!try_to_get_in_streak(there, origin, window)) {
       read_target(there, origin);
     }
   }

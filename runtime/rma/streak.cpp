@@ -2,6 +2,7 @@
 
 #include <climits>
 #include <map>
+#include <mutex>
 
 #include "base/call.hpp"
 #include "base/copy.hpp"
@@ -21,7 +22,10 @@ struct CollectedPuts {
 };
 
 struct Streak {
+  /// Whatever the level of thread support, other threads may make some calls, and so end it.
+  std::mutex mutex;
   FunctionId function = FunctionId::none;
+  Window* window = nullptr;
   std::map<ProcessIndex, CollectedPuts> puts;
   /// Where the latest get ended. If it has read ahead, `page` holds what follows.
   ProcessIndex source{};
@@ -31,36 +35,52 @@ struct Streak {
 };
 
 /// Never destroyed, as the program may use MPI while it exits.
-Streak* streak = nullptr;
+std::atomic<Streak*> made_streak = nullptr;
 
-void land_puts() {
-  for (auto& [process, puts] : std::exchange(streak->puts, {})) {
-    move_attached(process, true, puts.runs, puts.data.data(), std::ssize(puts.data));
+void land_puts(Streak& streak) {
+  for (auto& [process, puts] : streak.puts) {
+    try {
+      move_attached(process, true, puts.runs, puts.data.data(), std::ssize(puts.data));
+    } catch (const Error& error) {
+      streak.window->late_error = std::make_unique<Error>(error);
+    }
   }
+  streak.puts.clear();
 }
 
-/// Whether the access continues a streak. It may begin one instead.
-bool joins_streak(const RemoteBuffer& there, const Buffer& here) {
+/// Null, with nothing locked, unless the access continues a streak. It may begin one instead.
+Streak* join_streak(const RemoteBuffer& there, const Buffer& here, Window& window,
+                    std::unique_lock<std::mutex>& lock) {
   const bool is_fit = there.reach == Reach::attached && here.bytes() <= longest_in_streak &&
                       there.buffer.dense() != nullptr && here.dense() != nullptr;
-  if (streak != nullptr && streak->function != FunctionId::none) {
+  if (made_streak == nullptr) {
     if (!is_fit) {
-      land_puts();
+      return nullptr;
     }
-    return is_fit;
+    made_streak = new Streak;
   }
-  if (is_fit && is_plain.exchange(false, std::memory_order_relaxed)) {
-    streak = streak != nullptr ? streak : new Streak;
-    streak->function = Call::current().function();
-    streak->got_until = 0;
+  Streak& streak = *made_streak;
+  lock = std::unique_lock(streak.mutex);
+  if (streak.function != FunctionId::none && streak.window == &window && is_fit) {
+    return &streak;
   }
-  return false;
+  land_puts(streak);
+  streak.window = &window;
+  streak.got_until = 0;
+  if (is_fit && is_plain.load(std::memory_order_relaxed)) {
+    is_plain.store(false, std::memory_order_relaxed);
+    streak.function = Call::current().function();
+  }
+  lock.unlock();
+  return nullptr;
 }
 
 }  // namespace
 
-bool try_to_put_in_streak(const Buffer& from, const RemoteBuffer& to) {
-  if (!joins_streak(to, from)) {
+bool try_to_put_in_streak(const Buffer& from, const RemoteBuffer& to, Window& window) {
+  std::unique_lock<std::mutex> lock;
+  Streak* const streak = join_streak(to, from, window, lock);
+  if (streak == nullptr) {
     return false;
   }
   auto& [runs, data] = streak->puts[to.process];
@@ -71,13 +91,15 @@ bool try_to_put_in_streak(const Buffer& from, const RemoteBuffer& to) {
   runs.back().iov_len += from.bytes();
   data.insert(data.end(), from.dense(), from.dense() + from.bytes());
   if (runs.size() == IOV_MAX || data.size() >= most_collected_bytes) {
-    land_puts();
+    land_puts(*streak);
   }
   return true;
 }
 
-bool try_to_get_in_streak(const RemoteBuffer& from, const Buffer& to) {
-  if (!joins_streak(from, to)) {
+bool try_to_get_in_streak(const RemoteBuffer& from, const Buffer& to, Window& window) {
+  std::unique_lock<std::mutex> lock;
+  Streak* const streak = join_streak(from, to, window, lock);
+  if (streak == nullptr) {
     return false;
   }
   const Count bytes = from.buffer.bytes();
@@ -100,11 +122,15 @@ bool try_to_get_in_streak(const RemoteBuffer& from, const Buffer& to) {
 }
 
 void end_streak_if_broken() {
-  if (streak != nullptr && streak->function != FunctionId::none &&
-      streak->function != Call::current().function()) {
+  Streak* const streak = made_streak;
+  if (streak == nullptr) {
+    return;
+  }
+  const std::lock_guard lock(streak->mutex);
+  if (streak->function != FunctionId::none && streak->function != Call::current().function()) {
     streak->function = FunctionId::none;
-    is_plain.store(true, std::memory_order_relaxed);
-    land_puts();
+    land_puts(*streak);
+    is_plain.store(true, std::memory_order_release);
   }
 }
 

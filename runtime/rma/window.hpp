@@ -1,7 +1,7 @@
 // A window: a piece of memory on each rank, which the others can reach.
 //
-// Every access is complete when its call returns, unless an arbiter delays it. So synchronization
-// has nothing to deliver; it only keeps ranks apart, and orders memory.
+// Every access is complete before the next other call begins, unless an arbiter delays it. So
+// synchronization has nothing to deliver; it only keeps ranks apart, and orders memory.
 #pragma once
 
 #include <optional>
@@ -86,6 +86,8 @@ class Window : public Scope {
   bool has_read = false;
   /// The same for puts. Only they need a fence at a flush: accumulates end with an atomic step.
   bool has_put = false;
+  /// That of a put which failed after its call had returned. The next completion raises it.
+  std::unique_ptr<Error> late_error;
 
  private:
   void share_memory(const WindowMember& own, const Info* info);
