@@ -1,6 +1,7 @@
 // The few Linux calls that waiting and large messages rest on.
 #pragma once
 
+#include <pthread.h>
 #include <sys/types.h>
 
 #include <atomic>
@@ -67,5 +68,17 @@ inline void relax() {
   asm volatile("yield");
 #endif
 }
+
+/// For system calls inside malloc, free and fork, in which a thread must not be cancelled.
+class Uncancellable {
+ public:
+  Uncancellable() { pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &earlier_); }
+  Uncancellable(const Uncancellable&) = delete;
+  Uncancellable& operator=(const Uncancellable&) = delete;
+  ~Uncancellable() { pthread_setcancelstate(earlier_, nullptr); }
+
+ private:
+  int earlier_ = PTHREAD_CANCEL_ENABLE;
+};
 
 }  // namespace minimpi

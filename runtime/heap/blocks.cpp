@@ -1,6 +1,5 @@
 #include "heap/blocks.hpp"
 
-#include <pthread.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -11,6 +10,7 @@
 #include <mutex>
 #include <span>
 
+#include "base/linux.hpp"
 #include "segment/job.hpp"
 #include "segment/segment.hpp"
 
@@ -64,12 +64,16 @@ HeapBlock& take_spare(std::size_t index) {
 }
 
 void remove_block(HeapBlock& block) {
-  munmap(block.start, block.bytes);
-  if (!heap.is_copy) {
-    job.segment->release(block.place, block.bytes);
-  }
+  const HeapBlock removed = block;
+  HeapList& list = *heap.list;
+  list.is_changing = true;
   std::shift_left(&block, std::to_address(heap.blocks().end()), 1);
-  --heap.list.load()->count;
+  --list.count;
+  list.is_changing = false;
+  munmap(removed.start, removed.bytes);
+  if (!heap.is_copy) {
+    job.segment->release(removed.place, removed.bytes);
+  }
 }
 
 void* add_block(SharedPlace place, Count bytes) {
@@ -84,8 +88,10 @@ void* add_block(SharedPlace place, Count bytes) {
   }
   HeapBlock* const before = block_before(start);
   HeapBlock* const entry = before != nullptr ? before + 1 : list.blocks.data();
+  list.is_changing = true;
   std::shift_right(entry, list.blocks.data() + ++list.count, 1);
   *entry = {start, place, bytes, false};
+  list.is_changing = false;
   return start;
 }
 
@@ -95,29 +101,40 @@ void* add_block(SharedPlace place, Count bytes) {
 HeapList list_for_child;
 std::array<void*, std::tuple_size_v<decltype(HeapList::blocks)>> copies_for_child;
 
-/// Skips the pages that were never touched, as reading would allocate them.
-void copy_touched_pages(const HeapBlock& block, void* to) {
+/// Skips the pages that were never touched. It reads the file, as a page may be protected.
+bool copy_touched_pages(const HeapBlock& block, void* to) {
   const int file = job.segment->descriptor();
   const auto first = static_cast<off_t>(block.place);
   const off_t end = first + block.bytes;
   for (off_t data = lseek(file, first, SEEK_DATA); data >= 0 && data < end;) {
     const off_t hole = std::min(lseek(file, data, SEEK_HOLE), end);
-    std::memcpy(displaced(to, data - first), displaced(block.start, data - first), hole - data);
-    data = lseek(file, hole, SEEK_DATA);
+    const ssize_t done = pread(file, displaced(to, data - first), hole - data, data);
+    if (done <= 0) {
+      return false;
+    }
+    data = lseek(file, data + done, SEEK_DATA);
   }
+  return true;
 }
 
+}  // namespace
+
 void before_fork() {
+  if (!heap.is_copy && place_in_heap(__builtin_frame_address(0), 1) != 0) {
+    dprintf(STDERR_FILENO, "minimpi: cannot fork from a stack that lies in the shared heap\n");
+    std::abort();
+  }
   heap.mutex.lock();
   if (heap.is_copy) {
     return;
   }
+  const Uncancellable uncancellable;
   list_for_child.count = 0;
   for (const HeapBlock& block : heap.blocks()) {
-    void* const copy = mmap(nullptr, block.bytes, PROT_READ | PROT_WRITE,
-                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (copy != MAP_FAILED && !block.is_spare) {
-      copy_touched_pages(block, copy);
+    void* copy = mmap(nullptr, block.bytes, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (copy != MAP_FAILED && !block.is_spare && !copy_touched_pages(block, copy)) {
+      munmap(std::exchange(copy, MAP_FAILED), block.bytes);
     }
     copies_for_child[list_for_child.count] = copy;
     list_for_child.blocks[list_for_child.count++] = block;
@@ -145,8 +162,6 @@ void after_fork_in_child() {
   heap.mutex.unlock();
 }
 
-}  // namespace
-
 bool is_address_space_limited() {
   rlimit limit{};
   return getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur != RLIM_INFINITY;
@@ -155,7 +170,6 @@ bool is_address_space_limited() {
 void open_heap() {
   job.segment->release_heap(job.process);  // Of an earlier program of this rank's script.
   heap.list = &job.mailbox->heap;
-  pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
 }
 
 void* allocate_block(Count bytes, bool is_zeroed) {

@@ -16,6 +16,11 @@ bool is_address_space_limited();
 /// Until this is called, there are no blocks.
 void open_heap();
 
+/// Handlers for pthread_atfork, which give a child a private copy of the blocks.
+void before_fork();
+void after_fork_in_parent();
+void after_fork_in_child();
+
 /// Whole pages. Null if the memory has to come from elsewhere.
 void* allocate_block(Count bytes, bool is_zeroed);
 /// False if no block starts there.

@@ -5,8 +5,10 @@
 
 #include <errno.h>
 #include <malloc.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "next_allocator.h"
 
@@ -99,8 +101,9 @@ void* realloc(void* ptr, size_t size) {
   }
   /* With room to grow, a buffer that grows by steps is copied only a few times. */
   const size_t room = malloc_usable_size(ptr);
-  void* moved = size < shortest_shared ? NULL
-                                       : try_shared(size + (size > room ? room / 2 : 0), 1, false);
+  void* moved = size < shortest_shared || size > PTRDIFF_MAX
+                    ? NULL
+                    : try_shared(size + (size > room ? room / 2 : 0), 1, false);
   if (moved == NULL && shared_room == 0) {
     return next(ptr, size);
   }
@@ -112,6 +115,47 @@ void* realloc(void* ptr, size_t size) {
   }
   free(ptr);
   return moved;
+}
+
+/* Pages that a program gives up must read as zeros afterwards. Shared ones need other advice. */
+int madvise(void* addr, size_t len, int advice) {
+  FIND_NEXT(madvise, -1)
+  const bool is_given_up = advice == MADV_DONTNEED || advice == MADV_FREE;
+  return next(addr, len,
+              is_given_up && heap != NULL && heap->holds(addr, (int64_t)len) ? MADV_REMOVE : advice);
+}
+
+/* Whether the heap was open when this thread began to fork. */
+PER_THREAD bool is_heap_forking;
+
+static void before_fork(void) {
+  is_heap_forking = heap != NULL;
+  if (is_heap_forking) {
+    heap->before_fork();
+  }
+}
+
+static void after_fork_in_parent(void) {
+  if (is_heap_forking) {
+    heap->after_fork_in_parent();
+  }
+}
+
+static void after_fork_in_child(void) {
+  if (is_heap_forking) {
+    heap->after_fork_in_child();
+  }
+}
+
+/* What pthread_atfork calls. Other handlers may use the heap, so ours must be the last to run before
+ * a fork and the first after it. That takes being the first to register. */
+int __register_atfork(void (*before)(void), void (*parent)(void), void (*child)(void), void* owner) {
+  FIND_NEXT(__register_atfork, ENOMEM)
+  static atomic_flag has_ours = ATOMIC_FLAG_INIT;
+  if (!atomic_flag_test_and_set(&has_ours)) {
+    next(before_fork, after_fork_in_parent, after_fork_in_child, NULL);
+  }
+  return next(before, parent, child, owner);
 }
 
 /* The library after this one that has the function. */
@@ -128,6 +172,7 @@ bool minimpi_allocate_from(const struct minimpi_heap_calls* calls) {
   free(first_malloc(shortest_shared));
   /* One that comes after us has more ways to free than we stand in front of. */
   if (was_asked && next_home_of("malloc") == next_home_of("gnu_get_libc_version")) {
+    __register_atfork(NULL, NULL, NULL, NULL);
     heap = calls;
   }
   return heap != NULL;

@@ -1,5 +1,7 @@
 #include "heap/start.hpp"
 
+#include <pthread.h>
+
 #include <cstdio>
 
 #include "heap/blocks.hpp"
@@ -14,9 +16,16 @@ extern "C" [[gnu::weak, gnu::visibility("default")]] std::size_t __sanitizer_get
 namespace minimpi {
 namespace {
 
-/// What kept --shared-heap from working, or null.
+/// What keeps --shared-heap from working, or null if it works.
 const char* try_to_start(bool shares_allocations) {
-  static constexpr minimpi_heap_calls calls{allocate_block, free_block, length_of_block};
+  static constexpr minimpi_heap_calls calls{
+      allocate_block,
+      free_block,
+      length_of_block,
+      [](const void* address, Count bytes) { return place_in_heap(address, bytes) != 0; },
+      before_fork,
+      after_fork_in_parent,
+      after_fork_in_child};
   // These must see each block, and no other process may write into it behind their back.
   if (__sanitizer_get_allocated_size != nullptr || is_under_valgrind()) {
     return "beside a sanitizer or Valgrind";
@@ -28,10 +37,11 @@ const char* try_to_start(bool shares_allocations) {
     return "under ulimit -v";
   }
   open_heap();
-  if (shares_allocations && (minimpi_allocate_from == nullptr || !minimpi_allocate_from(&calls))) {
-    return "beside another allocator, or without the LD_PRELOAD that mpiexec sets";
+  if (shares_allocations && minimpi_allocate_from != nullptr && minimpi_allocate_from(&calls)) {
+    return nullptr;
   }
-  return nullptr;
+  pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+  return "beside another allocator, or without the LD_PRELOAD that mpiexec sets";
 }
 
 }  // namespace

@@ -11,6 +11,8 @@
 #include <mutex>
 #include <utility>
 
+#include "base/linux.hpp"
+
 namespace minimpi {
 namespace {
 
@@ -34,6 +36,7 @@ class FileLock {
   /// The kernel's lock keeps out only other processes.
   static inline std::mutex threads;
 
+  Uncancellable uncancellable_;
   std::lock_guard<std::mutex> among_threads_{threads};
   int descriptor_;
 };
@@ -117,6 +120,7 @@ SharedPlace allocate_shared(int descriptor, FreeSpace& space, Count bytes) {
 }
 
 void release_shared(int descriptor, FreeSpace& space, SharedPlace place, Count bytes) {
+  const Uncancellable uncancellable;
   // Only a hole reads as zeros to the next user.
   if (fallocate(descriptor, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, static_cast<off_t>(place),
                 whole_pages(bytes)) == 0) {

@@ -124,6 +124,8 @@ struct HeapList {
     bool is_spare;
   };
 
+  /// If its process ends meanwhile, a block may be listed twice.
+  std::atomic<bool> is_changing;
   std::atomic<std::size_t> count;
   std::array<Block, 4096> blocks;
 };

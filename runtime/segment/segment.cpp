@@ -120,7 +120,11 @@ Home Segment::home(int number) const {
 }
 
 void Segment::release_heap(ProcessIndex process) const {
-  for (HeapList& heap = mailbox(process).heap; heap.count > 0;) {
+  HeapList& heap = mailbox(process).heap;
+  if (heap.is_changing.exchange(false)) {
+    heap.count = 0;  // Its blocks last until the job ends.
+  }
+  while (heap.count > 0) {
     const HeapList::Block& block = heap.blocks[--heap.count];
     release(block.place, block.bytes);
   }

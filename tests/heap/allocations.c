@@ -4,6 +4,7 @@
 #include <malloc.h>
 #include <pthread.h>
 #include <stdint.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -50,7 +51,7 @@ static char* filled(size_t bytes, char value) {
 
 static void each_way(void) {
   void* aligned = NULL;
-  CHECK(posix_memalign(&aligned, 24, MIB) != 0 && posix_memalign(&aligned, 64, MIB) == 0);
+  CHECK(posix_memalign(&aligned, 64, MIB) == 0);
   const char* names[] = {"malloc", "calloc", "realloc", "aligned_alloc", "posix_memalign", "short"};
   char* blocks[] = {malloc(MIB), calloc(MIB, 1), realloc(malloc(9), MIB), aligned_alloc(256, MIB),
                     aligned,     malloc(100)};
@@ -134,6 +135,70 @@ static void forks(void) {
   free(untouched);
 }
 
+/* Handlers that are registered before MPI starts, as those of a library are. */
+static char* of_handlers;
+
+static void prepare_to_fork(void) {
+  if (of_handlers != NULL) {
+    free(memset(malloc(MIB), 1, MIB));
+    of_handlers[0] = 'p';
+  }
+}
+
+static void begin_as_child(void) {
+  if (of_handlers != NULL) {
+    of_handlers[1] = 'c';
+  }
+}
+
+static void fork_handlers(void) {
+  char* guarded = memset(aligned_alloc(4096, MIB), 1, MIB);
+  CHECK(mprotect(guarded, sysconf(_SC_PAGESIZE), PROT_NONE) == 0);
+  of_handlers = calloc(MIB, 1);
+  int status;
+  if (fork() == 0) {
+    _exit(strcmp(of_handlers, "pc") == 0 && guarded[MIB - 1] == 1 ? 0 : 1);
+  }
+  CHECK(wait(&status) > 0 && status == 0 && strcmp(of_handlers, "p") == 0);
+}
+
+static void* allocate_while_cancelled(void* is_done) {
+  pthread_cancel(pthread_self());
+  free(memset(malloc(40 * MIB), 1, 8));
+  *(volatile int*)is_done = 1;
+  return NULL;
+}
+
+static void corners(void) {
+  void* aligned = NULL;
+  CHECK(posix_memalign(&aligned, 24, MIB) != 0);
+  char* block = memset(aligned_alloc(4096, MIB), 1, MIB);
+  volatile size_t too_long = SIZE_MAX;
+  char* volatile same = block;
+  CHECK(realloc(same, too_long) == NULL && is_all(block, MIB, 1));
+  CHECK(madvise(block, MIB, MADV_DONTNEED) == 0 && is_all(block, MIB, 0));
+  int is_done = 0;
+  pthread_t other;
+  pthread_create(&other, NULL, allocate_while_cancelled, &is_done);
+  CHECK(pthread_join(other, NULL) == 0 && is_done);
+}
+
+static void* fork_here(void* unused) {
+  if (fork() == 0) {
+    _exit(0);
+  }
+  return unused;
+}
+
+static void heap_as_stack(void) {
+  pthread_attr_t attributes;
+  pthread_t other;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstack(&attributes, aligned_alloc(4096, MIB), MIB);
+  CHECK(pthread_create(&other, &attributes, fork_here, NULL) == 0);
+  pthread_join(other, NULL);
+}
+
 static void returns(void) {
   char* blocks[12];
   for (int index = 0; index < LENGTH(blocks) && rank == 0; index++) {
@@ -171,7 +236,10 @@ int main(int argc, char** argv) {
     const char* name;
     void (*run)(void);
   } cases[] = {{"each_way", each_way}, {"threads", threads}, {"forks", forks},
-               {"returns", returns},   {"many", many},       {"leaves", leaves}};
+               {"returns", returns},   {"many", many},       {"leaves", leaves},
+               {"corners", corners},   {"fork_handlers", fork_handlers},
+               {"heap_as_stack", heap_as_stack}};
+  pthread_atfork(prepare_to_fork, NULL, begin_as_child);
   start_test();
   int index = 0;
   while (strcmp(cases[index].name, argv[argc - 1]) != 0) {

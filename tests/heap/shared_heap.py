@@ -42,6 +42,18 @@ class SharedHeap(Scenario):
         self.assertEqual(self.shared_in(result), ["forked"])
 
     @unsanitized
+    def test_fork_handlers_and_rare_calls_act_as_with_a_private_heap(self):
+        for case in "corners", "fork_handlers":
+            for flags in [], ["--shared-heap"]:
+                self.succeeds(mpiexec("-n", 2, *flags, PROGRAM, case))
+
+    @unsanitized
+    def test_a_fork_from_a_shared_stack_is_refused(self):
+        result = mpiexec("-n", 2, "--shared-heap", PROGRAM, "heap_as_stack")
+        self.assertNotEqual(result.returncode, 0)
+        self.assertIn("cannot fork from a stack that lies in the shared heap", result.stderr)
+
+    @unsanitized
     def test_freed_memory_returns_to_the_system(self):
         self.succeeds(mpiexec("-n", 2, PROGRAM, "returns"))
         thrice = "; ".join([f"'{PROGRAM}' leaves"] * 3)
