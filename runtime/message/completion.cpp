@@ -113,7 +113,7 @@ class Requests {
 
   /// These set their results before they raise a request's error.
   void all(int& flag, MPI_Status* statuses) {
-    if (manner_ == Manner::wait && !is_observed()) [[likely]] {
+    if (manner_ == Manner::wait && !is_observed() && !LibraryLock::is_held()) [[likely]] {
       flag = 1;
       return conclude_many(std::views::iota(0, size()), statuses);
     }

@@ -29,6 +29,7 @@ class Neon(Scenario):
                     run(*compiler, *settings, source, "-o", folder / f"{target}_{name}.o")
                 )
         sources = [
+            "runtime/base/text.cpp",
             "runtime/reduce/targets.cpp",
             "tests/reduce/drain.cpp",
             "tests/reduce/kernels.cpp",
