@@ -25,7 +25,8 @@ std::string describe_bound(Bound bound, int poll_limit, bool has_early_search) {
       return text("no poll failed, and no lock or access waited, more than ", poll_limit,
                   " times in a row by choice (--explore-polls)");
     case Bound::cancel:
-      return "MPI_Cancel of a send, or of a receive that had its message, was tried at one moment";
+      return "MPI_Cancel of a send, or of a receive that had its message or a rival, was tried at "
+             "one moment";
     case Bound::late_data:
       return has_early_search ? "the data of each run moved all late or all early"
                               : "data moved late in every run but one, which had all of it early";
@@ -54,7 +55,9 @@ class Search {
       tree_ = {};
       has_early_data_ = true;
       is_through_ = false;
+      const std::int64_t with_late_data = std::exchange(outcomes_, 0);
       go();
+      outcomes_ = std::max(outcomes_, with_late_data);  // Most are in both.
     }
     if (first_ && first_->outcome.test_cases > 0) {
       return conclude_cases();

@@ -199,7 +199,12 @@ std::pair<pid_t, Outcome> Front::wait_for_any() {
   };
   auto ended = running_.end();
   while ((ended = std::ranges::find_if(running_, has_ended)) == running_.end()) {
-    relay_next_signal();
+    take_signal(sigwaitinfo(&signals_.watched, nullptr));
+  }
+  // The terminal's Ctrl-C may have ended the run before we have read our own copy of it.
+  const timespec no_wait{};
+  for (int number = 0; (number = sigtimedwait(&signals_.watched, nullptr, &no_wait)) > 0;) {
+    take_signal(number);
   }
   auto run = running_.extract(ended);
   const pid_t supervisor = run.key();
@@ -224,8 +229,7 @@ void Front::cancel_all() const {
   relay(SIGHUP);  // After SIGTERM, ranks would get time to save their work.
 }
 
-void Front::relay_next_signal() {
-  const int number = sigwaitinfo(&signals_.watched, nullptr);
+void Front::take_signal(int number) {
   if (number > 0 && number != SIGCHLD) {
     relay(number);
   }

@@ -50,7 +50,7 @@ class Front {
   pid_t fork_supervisor(const Redirection& redirection, Line line,
                         const std::function<int(const Line&)>& work);
   void dismiss_idle();
-  void relay_next_signal();
+  void take_signal(int number);
   void relay(int number) const;
 
   Signals signals_;

@@ -90,9 +90,7 @@ void Verdict::show(const Finding& finding) {
   const bool is_mistake = finding.kind != FindingKind::whereabouts &&
                           !(finding.kind == FindingKind::deadlock && is_failure_an_echo_);
   if (is_mistake && (!plan_.report_path.empty() || !plan_.trace_path.empty())) {
-    const bool is_explained = finding.severity >= Severity::error && !plan_.explanation.empty();
-    shown_.push_back({finding, text(prose, is_explained && !prose.ends_with('\n') ? "\n" : "",
-                                    is_explained ? plan_.explanation : "")});
+    shown_.push_back(explained(finding, prose));
   }
   if (plan_.is_explored && finding.severity == Severity::warning) {
     // In any order, as two ranks may each name their own calls first.
@@ -141,7 +139,14 @@ std::optional<ShownFinding> Verdict::describe_failure() const {
   if (!failure_ || !failure_->finding) {
     return std::nullopt;
   }
-  return ShownFinding{*failure_->finding, describe(*failure_->finding, processes_)};
+  return explained(*failure_->finding, describe(*failure_->finding, processes_));
+}
+
+ShownFinding Verdict::explained(const Finding& finding, std::string prose) const {
+  if (finding.severity >= Severity::error && !plan_.explanation.empty()) {
+    prose += text(prose.ends_with('\n') ? "" : "\n", plan_.explanation);
+  }
+  return {finding, std::move(prose)};
 }
 
 }  // namespace minimpi

@@ -57,6 +57,8 @@ class Verdict {
   [[nodiscard]] std::optional<ShownFinding> describe_failure() const;
 
  private:
+  /// With the choices that a search blames for it.
+  [[nodiscard]] ShownFinding explained(const Finding& finding, std::string prose) const;
   const JobPlan& plan_;
   const Processes& processes_;
   Streams& streams_;

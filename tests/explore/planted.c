@@ -224,6 +224,32 @@ static int reused(int is_collective) {
 static int reused_send(void) { return reused(0); }
 static int reused_operand(void) { return reused(1); }
 
+static int reused_result(void) {
+  int value = rank;
+  MPI_Request request;
+  MPI_Ibcast(&value, 1, MPI_INT, 0, WORLD, &request);
+  MPI_Barrier(WORLD);
+  if (rank == 1 && !is_mended) {
+    value = 3;
+  }
+  return MPI_Wait(&request, MPI_STATUS_IGNORE) == MPI_SUCCESS;
+}
+
+static int same_handle(void) {
+  static int value;
+  MPI_Request request;
+  MPI_Send_init(&value, 1, MPI_INT, 0, 0, WORLD, &request);
+  const MPI_Request first = request;
+  do {
+    MPI_Request_free(&request);
+    MPI_Barrier_init(WORLD, MPI_INFO_NULL, &request);
+  } while (request != first);
+  MPI_Start(&request);
+  value = 1;
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
+  return MPI_Request_free(&request) == MPI_SUCCESS;
+}
+
 enum access { put, get, accumulate, fetch, request_get, changed_put };
 
 /* Rank 1 makes the access. Its effect is looked at, or its origin is changed, before its flush. */
@@ -431,7 +457,7 @@ int main(int argc, char** argv) {
              MODE(reused_send), MODE(cancel),   MODE(reused_put),    MODE(own_puts), MODE(reused_operand),
              MODE(late_fetch),  MODE(columns),  MODE(lost_update),   MODE(rival_puts), MODE(late_persistent),
              MODE(fresh_start), MODE(early_atomic), MODE(late_partition), MODE(late_accumulate),
-             MODE(locked_atomics), MODE(late_request_get)};
+             MODE(locked_atomics), MODE(late_request_get), MODE(reused_result), MODE(same_handle)};
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(WORLD, &rank);
   MPI_Comm_size(WORLD, &size);

@@ -35,6 +35,7 @@ RACES = {
     "reused_put": "MPI_Put.* moves its data only when",
     "reused_send": r"changed the buffer of MPI_Isend[\s\S]*when:\n  rank 1  MPI_Isend",
     "reused_operand": r"changed the buffer of MPI_Iallreduce[\s\S]*when:\n  rank 1  MPI_Iallred",
+    "reused_result": r"changed the buffer of MPI_Ibcast[\s\S]*when:\n  rank 1  MPI_Ibcast",
     "rival_puts": r"when:\n  rank \d  MPI_Put.* comes .*\nto replay",
     "own_puts": r"when:\n  rank 1  MPI_Put.* moves its data only when",
     "lost_update": r"when:\n  rank \d  MPI_(Get|Put).* comes .*\nto replay",
@@ -70,7 +71,7 @@ class Verdicts(Scenario):
 
     @unsanitized
     def test_seeds_find_and_explain_them_too(self):
-        for mode in list(RACES)[:12] + ["reused_send", "late_accumulate", "rival_puts", "cancel"]:
+        for mode in list(RACES)[:15] + ["reused_send", "rival_puts", "cancel"]:
             with self.subTest(mode):
                 result = self.explore(3, PLANTED, mode, how=300)
                 self.fails(result, None, "it fails when:\n  rank ", "--seed")
@@ -95,7 +96,7 @@ class Verdicts(Scenario):
         self.assertNotIn("bound", self.explore(3, PLANTED, "senders").stderr)
         self.fails(self.explore(3, PLANTED, "late_receive", "mended"), 0, "every run but one")
         result = self.explore(3, PLANTED, "early_atomic", "mended")
-        self.fails(result, 0, "all late or all early", "loads and stores in a window")
+        self.fails(result, 0, "pass: 6,", "all late or all early", "loads and stores in a window")
 
     def test_a_report_has_the_explanation(self):
         report = self.folder() / "report.sarif"
@@ -103,6 +104,16 @@ class Verdicts(Scenario):
             self.explore(3, "--report", report, PLANTED, "probe", how=how)
             (result,) = json.loads(report.read_text())["runs"][0]["results"]
             self.assertRegex(result["message"]["text"], r"fails when:\n.*MPI_Probe.*\nto replay")
+
+    def test_a_trace_has_it_too(self):
+        trace = self.folder() / "run.json"
+        for mode in "probe", "buffering":
+            self.explore(3, "--trace", trace, PLANTED, mode)
+            self.assertIn("it fails when:", trace.read_text())
+
+    @unsanitized
+    def test_a_handle_that_comes_again_inherits_no_buffer(self):
+        self.assertEqual(self.counts(1, PLANTED, "same_handle")[0], 1)
 
     @unsanitized
     def test_many_waiting_messages(self):
@@ -153,6 +164,10 @@ class Verdicts(Scenario):
             self.fails(
                 self.explore(3, "--check", PLANTED, "late_sender", how=how), None, "takes rank 1's"
             )
+        for mode in RACES:
+            with self.subTest(mode):
+                self.fails(self.explore(3, "--check", PLANTED, mode), 1, "an outcome fails")
+        self.counts(3, "--check", PLANTED, "late_fetch", "mended")
         for how in "all", 3:
             result = self.explore(3, "--check", PLANTED, "leaks", how=how)
             self.assertEqual((result.returncode, result.stderr.count("[leak]")), (0, 1))

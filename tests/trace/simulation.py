@@ -146,7 +146,7 @@ class Why(Scenario):
         self.has_factors([66, 100, 100, 66], "-n", 4, *NETWORK, WORK, "halo")
 
     def test_probes_tests_and_nonblocking_collectives_name_their_rank(self):
-        for mode in "probe", "test", "ibarrier":
+        for mode in "probe", "iprobe", "test", "ibarrier":
             for flags in [], ["--simulate"]:
                 with self.subTest(mode, flags=flags):
                     self.fails(

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "message/arbiter.hpp"
 #include "rma/calls.hpp"
 #include "tools/checker/checker.hpp"
 #include "tools/checker/races.hpp"
@@ -61,6 +62,13 @@ struct Handovers {
 };
 
 static_assert(sizeof(Handovers) <= window_clock_bytes);
+
+/// An arbiter may put a fetch off until its completion, and it then follows later accumulates too.
+void learn_from_late(const Window& window, int rank, std::span<const TimedAccess> fetch) {
+  if (is_arbitrated() && !fetch.empty() && fetch[0].atomic_bytes > 0) {
+    Handovers::of(window, rank).accumulates.acquire();
+  }
+}
 
 void check_types(const Buffer& from, const char* from_name, const Buffer& to, const char* to_name) {
   if (const TypeSignature signature = TypeSignature::of(from); !signature.fits(to)) {
@@ -202,6 +210,7 @@ class WindowChecker final : public Observer {
     if (entry && states_.contains(entry.mapped().window)) {
       const Fetch& fetch = entry.mapped();
       if (auto ended = states_[fetch.window].open[fetch.rank].fetching.extract(fetch.number)) {
+        learn_from_late(*fetch.window, fetch.rank, ended.mapped());
         complete(*fetch.window, fetch.rank, ended.mapped());
       }
     }
@@ -218,6 +227,7 @@ class WindowChecker final : public Observer {
       std::vector<TimedAccess> ended =
           is_local ? std::vector<TimedAccess>() : std::exchange(open.sending, {});
       for (const auto& [number, accesses] : std::exchange(open.fetching, {})) {
+        learn_from_late(window, target, accesses);
         ended.insert(ended.end(), accesses.begin(), accesses.end());
       }
       complete(window, target, ended);

@@ -82,35 +82,28 @@ void Accesses::make(Window& window, const WindowAccess& access, DataMove move, b
   Act act = act_of(window, access);
   const Target target{&window, access.rank};
   const bool is_atomic = access.op != nullptr;
-  // The checker takes what a fetch learns of other ranks from the moment of its call.
-  const bool lands_now = !is_late || (is_atomic && access.returned.type != nullptr &&
-                                      job.header->settings.check != CheckLevel::off);
-  if (!lands_now && !act.parts.empty()) {
-    order_.postpone(act);
-  }
-  if (lands_now) {
+  if (!is_late) {
     if (const auto open = open_.find(target); is_atomic && open != open_.end()) {
       land_atomics(open->second, nullptr, true);
     }
     await_order_of(act);
-  }
-  notify(&Observer::on_access, window, access);
-  if (!is_late) {
+    notify(&Observer::on_access, window, access);
     return move(access.taken, access.returned);
   }
+  if (!act.parts.empty()) {
+    order_.postpone(act);
+  }
+  notify(&Observer::on_access, window, access);
   const auto late =
       std::make_shared<Late>(Late{target,
                                   access,
                                   {access.target.type, access.taken.type, access.returned.type},
                                   std::move(move),
-                                  lands_now ? Act{} : std::move(act)});
+                                  std::move(act)});
   Open& open = open_[target];
   (is_atomic ? open.atomics : open.plain).push_back(late);
   open.buffered.push_back(late);
   by_call_[&Call::current()] = late;
-  if (lands_now) {
-    land(*late, false);
-  }
 }
 
 void Accesses::land(Late& late, bool has_sequel) {

@@ -203,7 +203,7 @@ class LateData final : public Observer {
       const auto& late = begun.emplace_back(std::make_shared<LateBuffer>(buffer));
       late->bytes = buffer.buffer.bytes();
       // The checker compares the buffers that are only read itself.
-      if (buffer.is_read && (buffer.is_written || job.header->settings.check == CheckLevel::off)) {
+      if (buffer.is_written || job.header->settings.check == CheckLevel::off) {
         late->sum = late->take_sum();
       }
       if (buffer.is_written) {
@@ -226,10 +226,13 @@ class LateData final : public Observer {
     const Traits& traits = call.traits();
     const bool is_split = traits.until == Until::split_ends;
     const void* const file = is_split ? as_handle<const void*>(call.value(0)) : nullptr;
+    Request* const request = request_made_by(call);
+    if (request != nullptr) {
+      persistent_.erase(request->handle() % HandleTable::capacity);  // Handles come again.
+    }
     if (traits.buffer_count == 0) {
       return end(file, true);
     }
-    Request* const request = request_made_by(call);
     if (traits.until == Until::restart_completes && request != nullptr) {
       const BufferUse& use = traits.buffers()[0];
       std::vector<LateBuffer> buffers = buffers_of(call);
