@@ -1,5 +1,7 @@
 #include "message/calls.hpp"
 
+#include "message/stay.hpp"
+
 namespace minimpi {
 namespace {
 
@@ -56,7 +58,9 @@ Ref<Request> start_awaited_receive(const Buffer& buffer, const Peer& peer) {
 
 void receive_blocking(const Buffer& buffer, const Peer& peer, MPI_Status* status) {
   if (!try_receive_now(buffer, peer, status)) {
+    Stay stay([&] { return buffer.bytes(); });
     await_status(*start_awaited_receive(buffer, peer), status);
+    stay.end();
   }
 }
 

@@ -5,7 +5,7 @@
 #include <ranges>
 
 #include "message/progress.hpp"
-#include "message/send.hpp"
+#include "message/stay.hpp"
 #include "message/unattended.hpp"
 #include "objects/error_codes.hpp"
 
@@ -68,32 +68,16 @@ void conclude_one(Manner manner, MPI_Request& handle, MPI_Status* status) {
   }
 }
 
-/// While a call waits for all of `handles`: if every offered send is among them, says so to their
-/// receivers, who may then ask for the data over the belt.
-class Staying {
- public:
-  explicit Staying(std::span<const MPI_Request> handles) {
-    if (Send::offered_count > 0 && !LibraryLock::is_held()) [[unlikely]] {
-      is_told_ = std::ranges::count_if(handles, is_offer) == Send::offered_count;
-      job.mailbox->awaits_its_offers = is_told_;
+Count longest_buffer(std::span<const MPI_Request> handles) {
+  Count longest = 0;
+  for (MPI_Request handle : handles) {
+    const auto* transfer = dynamic_cast<const Transfer*>(active_request(handle));
+    if (transfer != nullptr && transfer->is_pending()) {
+      longest = std::max(longest, transfer->buffer().bytes());
     }
   }
-  Staying(const Staying&) = delete;
-  Staying& operator=(const Staying&) = delete;
-  ~Staying() {
-    if (is_told_) {
-      job.mailbox->awaits_its_offers = false;
-    }
-  }
-
- private:
-  static bool is_offer(MPI_Request handle) {
-    const auto* send = dynamic_cast<const Send*>(active_request(handle));
-    return send != nullptr && send->is_offered();
-  }
-
-  bool is_told_ = false;
-};
+  return longest;
+}
 
 /// The requests of one call.
 class Requests {
@@ -287,9 +271,10 @@ void test_one(Manner manner, MPI_Request& handle, int& flag, MPI_Status* status)
 void wait(MPI_Request& handle, MPI_Status* status) {
   if (const Ref<Request> request = active_request(handle)) {
     request->is_awaited = true;
-    const Staying staying({&handle, 1});
+    Stay stay([&] { return longest_buffer({&handle, 1}); });
     wait_until([&] { return request->is_complete(); },
                [&](WaitReport& report) { report.waits_for(*request); });
+    stay.end();
   }
   conclude_one(Manner::wait, handle, status);
 }
@@ -305,8 +290,9 @@ void request_get_status(MPI_Request handle, int* flag, MPI_Status* status) {
 void waitall(int count, MPI_Request* requests, MPI_Status* statuses) {
   int flag = 0;
   Requests awaited(Manner::wait, count, requests, true);
-  const Staying staying({requests, static_cast<std::size_t>(count)});
+  Stay stay([&] { return longest_buffer({requests, static_cast<std::size_t>(count)}); });
   awaited.all(flag, statuses);
+  stay.end();
 }
 
 void testall(int count, MPI_Request* requests, int* flag, MPI_Status* statuses) {

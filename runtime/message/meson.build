@@ -14,6 +14,7 @@ runtime_sources += files(
   'route.cpp',
   'send.cpp',
   'status.cpp',
+  'stay.cpp',
   'transfer.cpp',
   'transport.cpp',
   'unattended.cpp',

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/streaming.hpp"
 #include "message/send.hpp"
 
 namespace minimpi {
@@ -24,7 +25,9 @@ Claim claim_or_ask(ProcessIndex process, std::uint64_t slots) {
 
 void load(Outgoing& outgoing, Count bytes, std::byte* room) {
   outgoing.packet.details.carried = static_cast<std::uint32_t>(bytes);
-  if (outgoing.send != nullptr) {
+  if (outgoing.packet.kind == PacketKind::piece && outgoing.packet.asked.is_streamed) {
+    stream_bytes(room, outgoing.send->buffer().dense() + outgoing.first, bytes);
+  } else if (outgoing.send != nullptr) {
     outgoing.send->buffer().pack(outgoing.first, bytes, room);
   } else {
     std::memcpy(room, outgoing.words.data(), bytes);

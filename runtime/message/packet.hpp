@@ -59,11 +59,19 @@ constexpr std::size_t cell_class_for(Count bytes) {
 
 /// The pointers are only names in the other process, which hands them back.
 struct Packet {
+  struct Asked {
+    /// See stay.hpp.
+    bool is_booked : 1;
+    bool is_streamed : 1;
+  };
+
   PacketKind kind;
   union {
     std::uint8_t tiny_bytes;
     /// In an offer.
     Sender meanwhile;
+    /// In an ask, and in its pieces.
+    Asked asked;
   };
   ProcessIndex sender;
   int tag;

@@ -3,23 +3,11 @@
 #include <algorithm>
 
 #include "message/observer.hpp"
+#include "message/stay.hpp"
 #include "message/transport.hpp"
 #include "segment/waiter.hpp"
 
 namespace minimpi {
-namespace {
-
-/// A program often waits for its sends right after starting them.
-bool turns_out_to_stay(ProcessIndex sender) {
-  constexpr int spins = 64;  // About 1 us; the shortest attached message takes ten.
-  const std::atomic<bool>& stays = job.mailbox_of(sender).awaits_its_offers;
-  for (int spin = 0; spin < spins && !stays && !is_crowded(); ++spin) {
-    relax();
-  }
-  return stays;
-}
-
-}  // namespace
 
 Message::Message(const Packet& first) : packet(first) {
   envelope = first.envelope();
@@ -95,22 +83,23 @@ Route Receive::choose_route(const Packet& offer, FarAddress ours) {
     }
     return is_outnumbered ? Route::placed : is_crowded() ? Route::fetched : Route::halved;
   }
-  const Route by_sender = ours.is_mapped() ? Route::placed : Route::belt;
-  if (!theirs || !ours || !may_attach()) {
-    return by_sender;
-  }
+  const bool can_attach = theirs && ours && may_attach();
   // The belt would have to wait for the next MPI call of a side that leaves.
-  if (offer.sender == job.process || sender == Sender::outnumbered ||
-      (sender == Sender::free && (!is_awaited || !turns_out_to_stay(offer.sender)))) {
-    return sender == Sender::outnumbered && is_crowded() ? by_sender : Route::fetched;
+  has_booked_ = can_attach && sender == Sender::free && is_awaited && offer.sender != job.process &&
+                try_to_book(offer.sender, status.bytes);
+  const bool may_leave = sender == Sender::free && !has_booked_;
+  if (can_attach && (may_leave || offer.sender == job.process ||
+                     (sender == Sender::outnumbered && !is_crowded()))) {
+    return Route::fetched;
   }
-  if (is_crowded() || !may_help || ours.is_mapped()) {
-    return by_sender;
-  }
-  if (is_outnumbered) {
+  const bool may_halve = can_attach && may_help && !is_crowded();
+  if (ours.is_mapped() || (may_halve && is_outnumbered)) {
     return Route::placed;
   }
-  timed_ = std::make_unique<TimedRoute>(status.bytes);
+  if (is_crowded() || may_leave || status.bytes <= eager_limit) {
+    return Route::belt;
+  }
+  timed_ = std::make_unique<TimedRoute>(status.bytes, may_halve);
   return timed_->route();
 }
 
@@ -126,26 +115,27 @@ bool Receive::fetch(const Packet& offer, Count first, Count bytes) {
 
 void Receive::take_offer(const Packet& offer) {
   const Count wanted = status.bytes;
+  const FarAddress ours = wanted > large_cell && folding == nullptr
+                              ? FarAddress::of(buffer().dense(), wanted)
+                              : FarAddress{};
+  const Route route = choose_route(offer, ours);
   const auto reply = [&](PacketKind reply_kind, Count first, Count bytes, FarAddress address) {
     Packet packet{};
     packet.kind = reply_kind;
+    packet.asked = {std::exchange(has_booked_, false), route == Route::streamed};
     packet.receive = this;
     packet.first = first;
     packet.details = {bytes, offer.details.send, address, 0, 0};
     transport->outbox.post(offer.sender, {packet});
   };
 
-  const FarAddress ours = wanted > large_cell && folding == nullptr
-                              ? FarAddress::of(buffer().dense(), wanted)
-                              : FarAddress{};
-  const Route route = choose_route(offer, ours);
   const Count their_part = route == Route::fetched  ? 0
                            : route == Route::halved ? round_up(wanted / 2, cache_line)
                                                     : wanted;
   Count our_part = wanted - their_part;
   missing_ = wanted;
   if (their_part > 0) {
-    reply(PacketKind::ask, 0, their_part, route == Route::belt ? FarAddress{} : ours);
+    reply(PacketKind::ask, 0, their_part, route <= Route::streamed ? FarAddress{} : ours);
   }
   if (our_part > 0 && !fetch(offer, their_part, our_part)) {
     reply(PacketKind::ask, their_part, std::exchange(our_part, 0), {});

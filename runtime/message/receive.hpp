@@ -87,6 +87,7 @@ class Receive final : public Transfer, public Queued, public Pooled<Receive> {
   void truncate(const Packet& packet);
 
   Count missing_ = 0;
+  bool has_booked_ = false;
   /// Set while a long message that had a choice of routes arrives.
   std::unique_ptr<TimedRoute> timed_;
 };

@@ -3,40 +3,62 @@
 #include <bit>
 #include <limits>
 
+#include "base/streaming.hpp"
+#include "segment/layout.hpp"
+
 namespace minimpi {
 namespace {
 
-/// Trials of the slower route add at most one part in this many to the time.
-constexpr double trial_share = 50;
+/// The trials of each slower route add at most one part in this many to the time.
+constexpr double trial_share = 100;
 constexpr int fewest_between_trials = 8;
 /// One message that the system interrupted moves the mean only this far.
 constexpr double newest_weight = 0.25;
 
-}  // namespace
-
-RouteChooser& RouteChooser::of(Count bytes) {
-  static std::array<RouteChooser, std::numeric_limits<std::uint64_t>::digits> choosers;
-  return choosers[std::bit_width(static_cast<std::uint64_t>(bytes))];
+/// A way of using the belt shows its speed only on lines that it has left there itself.
+Count messages_in_trial(Route route, Count bytes) {
+  return route == Route::halved ? 1 : 1 + Count{sizeof(Belt)} / bytes;
 }
 
-Route RouteChooser::choose() {
-  const double loss = cost_of(other()) - cost_of(best_);
-  if (++since_trial_ <= fewest_between_trials ||
-      since_trial_ * cost_of(best_) < trial_share * loss) {
+}  // namespace
+
+RouteChooser& RouteChooser::of(Count bytes, bool may_halve) {
+  static std::array<RouteChooser, 2 * std::size_t{std::numeric_limits<Count>::digits + 1}> choosers;
+  return choosers[2 * std::bit_width(static_cast<std::uint64_t>(bytes)) + (may_halve ? 1 : 0)];
+}
+
+Route RouteChooser::choose(Count bytes, bool may_halve) {
+  for (const Route route : {Route::belt, Route::streamed, Route::halved}) {
+    if (route == best_ || trial_left_ > 0 || (route == Route::halved && !may_halve) ||
+        (route == Route::streamed && !can_stream)) {
+      continue;
+    }
+    const Count length = messages_in_trial(route, bytes);
+    const double loss = static_cast<double>(length) * (of(route).cost - of(best_).cost);
+    if (++of(route).since_trial > fewest_between_trials &&
+        of(route).since_trial * of(best_).cost >= trial_share * loss) {
+      of(route).since_trial = 0;
+      on_trial_ = route;
+      trial_left_ = length;
+    }
+  }
+  if (trial_left_ == 0) {
     return best_;
   }
-  since_trial_ = 0;
-  return other();
+  --trial_left_;
+  return on_trial_;
 }
 
 void RouteChooser::note(Route route, Count bytes, Clock::duration time) {
   const double cost = static_cast<double>(time.count()) / static_cast<double>(bytes);
-  double& known = cost_of(route);
+  double& known = of(route).cost;
   const bool is_fresh = route != best_ || known == 0 || cost < known;
   known = is_fresh ? cost : known + newest_weight * (cost - known);
-  if (cost_of(other()) > 0 && cost_of(other()) < cost_of(best_)) {
-    best_ = other();
-    since_trial_ = 0;
+  for (const Route other : {Route::belt, Route::streamed, Route::halved}) {
+    if (of(other).cost > 0 && of(other).cost < of(best_).cost) {
+      of(best_).since_trial = 0;
+      best_ = other;
+    }
   }
 }
 

@@ -2,10 +2,11 @@
 //
 // Data in the shared heap takes one plain copy. Other data goes over the belt, where two cores copy
 // at once, or by cross-memory attach. That copies once, and needs no help from the sender, but the
-// kernel has to find each page. The belt is mostly faster. With a sender that has nothing else to
-// do, and so can attach half, that depends on the processor. So there the receiver times its
-// messages and takes the faster route, and tries the other again once that costs only a small share
-// of the time.
+// kernel has to find each page. The belt is mostly faster. Whether it is best filled through the
+// caches or past them depends on how far apart the cores are. And a sender that has nothing else to
+// do can attach half, which wins on some processors. So the receiver times its messages and takes
+// the fastest of these routes, and tries the others again once that costs only a small share of the
+// time.
 #pragma once
 
 #include <array>
@@ -18,6 +19,8 @@ namespace minimpi {
 
 enum class Route : std::uint8_t {
   belt,
+  /// The same, filled as in base/streaming.hpp.
+  streamed,
   /// The others go straight from buffer to buffer. Each side copies half.
   halved,
   /// The receiver copies all.
@@ -38,33 +41,42 @@ enum class Sender : std::uint8_t {
   waiting,
 };
 
-/// Chooses between the first two routes, for messages of a like length.
+/// Chooses among the first three routes, for messages of a like length.
 class RouteChooser {
  public:
-  static RouteChooser& of(Count bytes);
+  static RouteChooser& of(Count bytes, bool may_halve);
 
-  Route choose();
+  Route choose(Count bytes, bool may_halve);
   void note(Route route, Count bytes, Clock::duration time);
 
  private:
-  [[nodiscard]] Route other() const { return best_ == Route::belt ? Route::halved : Route::belt; }
-  double& cost_of(Route route) { return costs_[static_cast<int>(route)]; }
+  struct Experience {
+    /// Time for each byte, or 0 before the first message.
+    double cost = 0;
+    int since_trial = 0;
+  };
 
+  Experience& of(Route route) { return routes_[static_cast<int>(route)]; }
+
+  std::array<Experience, 3> routes_{};
   Route best_ = Route::belt;
-  /// Time for each byte, or 0 before the first message.
-  std::array<double, 2> costs_{};
-  int since_trial_ = 0;
+  Route on_trial_ = Route::belt;
+  Count trial_left_ = 0;
 };
 
 /// Times one message for its chooser.
 class TimedRoute {
  public:
-  explicit TimedRoute(Count bytes) : route_(RouteChooser::of(bytes).choose()), bytes_(bytes) {}
+  TimedRoute(Count bytes, bool may_halve)
+      : chooser_(&RouteChooser::of(bytes, may_halve)),
+        route_(chooser_->choose(bytes, may_halve)),
+        bytes_(bytes) {}
 
   [[nodiscard]] Route route() const { return route_; }
-  void finish() const { RouteChooser::of(bytes_).note(route_, bytes_, Clock::now() - began_); }
+  void finish() const { chooser_->note(route_, bytes_, Clock::now() - began_); }
 
  private:
+  RouteChooser* chooser_;
   Route route_;
   Count bytes_;
   Clock::time_point began_ = Clock::now();

@@ -20,9 +20,6 @@ void Send::set_offered(bool is_offered) {
   offered_count += static_cast<int>(is_offered) - static_cast<int>(is_offered_);
   is_offered_ = is_offered;
   is_retracted_ = false;
-  if (is_offered && job.mailbox->awaits_its_offers) {
-    job.mailbox->awaits_its_offers = false;  // A collective has resumed inside a wait for others.
-  }
 }
 
 void Send::begin() {
@@ -58,6 +55,7 @@ void Send::begin() {
 void Send::answer(const Packet& packet) {
   set_offered(false);
   if (packet.kind == PacketKind::ask) {
+    is_booked_ = packet.asked.is_booked;
     serve(packet);
   } else if (packet.kind == PacketKind::release) {
     account(packet.details.bytes);
@@ -81,6 +79,7 @@ void Send::serve(const Packet& ask) {
     account(bytes);
   } else {
     reply.kind = PacketKind::piece;
+    reply.asked.is_streamed = ask.asked.is_streamed && buffer().dense() != nullptr;
     transport->outbox.post(ask.sender, {reply, this, ask.first, ask.first + bytes});
   }
 }

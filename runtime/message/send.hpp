@@ -23,6 +23,10 @@ class Send final : public Transfer, public Pooled<Send> {
   /// Notes that this many more bytes have left the buffer. Finishes the send after the last.
   void account(Count bytes) {
     unaccounted_ -= bytes;
+    if (is_booked_ && unaccounted_ == (is_held ? 1 : 0)) {
+      is_booked_ = false;
+      ++bookings_served;
+    }
     if (unaccounted_ == 0) {
       finish();
     }
@@ -31,9 +35,10 @@ class Send final : public Transfer, public Pooled<Send> {
   /// Handles an ask, a release, or the answer to a retraction.
   void answer(const Packet& packet);
 
-  [[nodiscard]] bool is_offered() const { return is_offered_; }
   /// The sends of this process that have made an offer, and have had no answer yet.
   static inline int offered_count = 0;
+  /// Those that were booked, and whose data has left; see stay.hpp.
+  static inline std::uint64_t bookings_served = 0;
 
   void let_go() override {
     is_held = false;
@@ -51,6 +56,7 @@ class Send final : public Transfer, public Pooled<Send> {
 
   Count unaccounted_ = 0;
   bool is_offered_ = false;
+  bool is_booked_ = false;
   bool is_retracted_ = false;
 };
 

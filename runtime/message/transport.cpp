@@ -199,7 +199,8 @@ void Transport::handle_cell(const Packet& packet) {
 void Transport::handle_piece(const Packet& packet) {
   const Count bytes = packet.details.carried;
   inbox_.look_ahead(Belt::slots_for(bytes));
-  packet.receive->store(packet.first, {belt_->at(inbox_.position()), bytes, true});
+  packet.receive->store(packet.first,
+                        {belt_->at(inbox_.position()), bytes, !packet.asked.is_streamed});
   inbox_.pop(Belt::slots_for(bytes));
 }
 

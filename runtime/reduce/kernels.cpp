@@ -385,9 +385,31 @@ Kernel pair_kernel(Operator op) {
   }
 }
 
+/// Narrow vectors hold too few of these, or have no instruction for them.
+bool is_scalar_as_fast(Operator op, Format format) {
+  switch (format) {
+    case Format::int64:
+    case Format::uint64:
+    case Format::logical64:
+      return lane_bytes == 16 && (op == Operator::product ||
+                                  (op >= Operator::logical_and && op <= Operator::logical_xor));
+    case Format::int16_int:
+    case Format::float64_int:
+    case Format::float64_float64:
+      return lane_bytes == 16;
+    case Format::int64_int:
+      return lane_bytes == 16 || lane_bytes == 32;
+    default:
+      return false;
+  }
+}
+
 }  // namespace
 
 Kernel OWN_KERNEL(Operator op, Format format) {
+  if (is_scalar_as_fast(op, format)) {
+    return nullptr;
+  }
   switch (format) {
     case Format::byte:
       return bitwise_kernel<std::uint8_t>(op);
@@ -442,12 +464,10 @@ Kernel OWN_KERNEL(Operator op, Format format) {
       return pair_kernel<float, float>(op);
     case Format::float64_float64:
       return pair_kernel<double, double>(op);
-#if LANE_BYTES != 16  // One pair to a vector gains nothing.
     case Format::int64_int:
       return pair_kernel<std::int64_t, int>(op);
     case Format::float64_int:
       return pair_kernel<double, int>(op);
-#endif
 #if LANE_BYTES == 0  // These have no lanes, or have fields of too unlike a size.
     case Format::int128:
       return integer_kernel<__int128_t, __uint128_t>(op);

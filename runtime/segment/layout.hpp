@@ -22,7 +22,7 @@
 namespace minimpi {
 
 /// Raise this with every change to this file or to record.hpp.
-constexpr std::uint32_t layout_version = 27;
+constexpr std::uint32_t layout_version = 28;
 
 constexpr std::size_t cache_line = 64;
 /// Cores fetch lines in pairs, so words with different writers stay this far apart.
@@ -134,8 +134,8 @@ struct Mailbox {
   /// Whether the owner sleeps; see bell.hpp.
   alignas(line_pair) Futex bell;
 
-  /// Whether the owner stays in MPI until all that it has offered so far has left.
-  alignas(line_pair) std::atomic<bool> awaits_its_offers;
+  /// See message/stay.hpp.
+  alignas(line_pair) std::atomic<std::uint64_t> stay;
 
   /// Slots that senders have claimed, ever, and a recent copy of `consumed` for them to read.
   alignas(line_pair) std::atomic<std::uint64_t> claimed;

@@ -3,6 +3,7 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <climits>
 #include <utility>
 
 #include "segment/bell.hpp"
@@ -15,6 +16,8 @@ using namespace std::chrono_literals;
 
 /// After this long, waking from a sleep adds about 1% to the wait.
 constexpr Clock::duration yield_span = 4ms;
+/// Each turn of a waiting rank delays those that work on its core. So many cost several sleeps.
+constexpr int most_crowded_yields = 128;
 /// Linux gives a busy process slices of 0.75 ms and more.
 constexpr Clock::duration slow_yield = 500us;
 /// Where the system shares the cores by group, as between containers or terminals, a stranger's
@@ -94,9 +97,14 @@ bool Waiter::yield() {
   const Clock::time_point now = Clock::now();
   if (yields_until_ == Clock::time_point{}) {
     yields_until_ = now + yield_span;
+    yields_left_ = is_crowded() ? most_crowded_yields : INT_MAX;
     note_who_shares_core();
   }
-  return now < yields_until_ && yield_at(now);
+  if (yields_left_ == 0 || now >= yields_until_) {
+    return false;
+  }
+  --yields_left_;
+  return yield_at(now);
 }
 
 Sleep::Sleep() {

@@ -60,6 +60,7 @@ class Waiter {
   bool yield();
 
   int spins_left_ = 0;
+  int yields_left_ = 0;
   Clock::time_point yields_until_;
 };
 

@@ -1,0 +1,48 @@
+// The belt is faster than attach, but needs the sender, who may compute after MPI_Isend. So a
+// process that waits for long data says that it will *stay*. A receiver that waits too may then
+// book it, and it leaves MPI only when all that was booked has left. It takes no booking for more
+// than it waits for itself, so a short wait never turns into a long one.
+#pragma once
+
+#include "message/send.hpp"
+
+namespace minimpi {
+
+/// Lasts as long as a wait.
+class Stay {
+ public:
+  /// `find_longest` gives the longest buffer that the call waits for.
+  explicit Stay(const auto& find_longest) {
+    if (Send::offered_count > 0) [[unlikely]] {
+      open(find_longest());
+    }
+  }
+  Stay(const Stay&) = delete;
+  Stay& operator=(const Stay&) = delete;
+  /// After an error, what was booked is left for later calls.
+  ~Stay() {
+    if (is_open_) [[unlikely]] {
+      close();
+    }
+  }
+
+  /// Serves what was booked.
+  void end() {
+    if (is_open_) [[unlikely]] {
+      close();
+      serve_bookings();
+    }
+  }
+
+ private:
+  void open(Count longest);
+  void close();
+  static void serve_bookings();
+
+  bool is_open_ = false;
+};
+
+/// If true, the caller must send an ask that says so, and wait for its data.
+bool try_to_book(ProcessIndex sender, Count bytes);
+
+}  // namespace minimpi
