@@ -117,6 +117,21 @@ static void load_after_signal(void) {
   sink = exposed[0];
 }
 
+/* As in a queue of locks: rank 1 resets what it has seen, while rank 0 has yet to flush. */
+static void store_after_fetch(void) {
+  const int one = 1;
+  MPI_Win_lock_all(0, window);
+  if (rank == 0) {
+    MPI_Accumulate(&one, 1, MPI_INT, 1, 0, 1, MPI_INT, MPI_REPLACE, window); /* the signal */
+  }
+  for (int seen = rank == 0 || is_wrong; !seen; MPI_Win_flush(1, window)) {
+    MPI_Fetch_and_op(NULL, &seen, MPI_INT, 1, 0, MPI_NO_OP, window);
+  }
+  exposed[0] = 0; /* the reset */
+  MPI_Barrier(WORLD);
+  MPI_Win_unlock_all(window);
+}
+
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static int is_fetched;
 
@@ -212,6 +227,8 @@ static void use_window(void) {
     sink = first[1 - rank];
   } else if (is_mode("window-threads")) {
     use_threads();
+  } else if (is_mode("window-fetched")) {
+    store_after_fetch();
   } else if (!is_mode("window-flush")) {
     load_after_signal();
   }

@@ -31,6 +31,7 @@ WITH_A_REBUILD = {
     "window-message": ["window-conflict", "the put", "early load"],
     "window-ssend": ["window-conflict", "the put", "early load"],
     "window-flag": ["window-conflict", "the put", "early load"],
+    "window-fetched": ["window-conflict", "the signal", "the reset"],
     "window-shared": ["window-conflict", "shared store"],
     "window-threads": ["window-conflict", "thread's get", "thread's load", "section's load"],
 }

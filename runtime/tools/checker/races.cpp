@@ -67,11 +67,17 @@ bool are_atomic(const TimedAccess& one, const TimedAccess& other) {
          one.range.start % one.atomic_bytes == other.range.start % one.atomic_bytes;
 }
 
+bool comes_after(const TimedAccess& access, const TimedAccess& earlier) {
+  return access.begin.follows(earlier.end) ||
+         (earlier.atomic_type != 0 && earlier.is_write &&
+          access.call.process != earlier.call.process && access.begin.follows(landing_of(earlier)));
+}
+
 bool do_race(const TimedAccess& one, const TimedAccess& other) {
   const bool is_mpis_matter =
       !is_load_or_store(one) || !is_load_or_store(other) || one.call.process != other.call.process;
   return (one.is_write || other.is_write) && is_mpis_matter && !are_atomic(one, other) &&
-         !one.begin.follows(other.end) && !other.begin.follows(one.end);
+         !comes_after(one, other) && !comes_after(other, one);
 }
 
 Sentence describe(const TimedAccess& access) {

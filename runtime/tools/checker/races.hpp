@@ -29,6 +29,13 @@ struct TimedAccess {
   bool operator==(const TimedAccess&) const = default;
 };
 
+/// A rank that has fetched after an accumulate knows that it has landed, even before it is
+/// complete. Only such fetches carry this moment, which lies on a strand of its own.
+inline Moment landing_of(const TimedAccess& accumulate) {
+  constexpr std::uint32_t landings = 1U << 30;
+  return {landings + accumulate.begin.moment.strand, accumulate.begin.moment.tick};
+}
+
 /// Some memory of a window that this process can reach with loads and stores.
 struct WindowMemory {
   Window* window;

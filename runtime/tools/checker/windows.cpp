@@ -19,8 +19,8 @@ namespace {
 /// A vector clock in shared memory.
 class SharedClock {
  public:
-  void release() {
-    VectorClock clock;
+  void release(std::vector<Moment> besides = {}) {
+    VectorClock clock{std::move(besides)};
     release_into(clock);
     take();
     clock.merge(std::span(moments_).first(count_));
@@ -169,7 +169,7 @@ class WindowChecker final : public Observer {
       begun.atomic_type = element.handle();
       begun.atomic_bytes = element.is_dense() ? static_cast<int>(element.size()) : 1;
       if (begun.is_write) {
-        Handovers::of(window, access.rank).accumulates.release();
+        Handovers::of(window, access.rank).accumulates.release({landing_of(begun)});
       }
     }
     OpenAccesses& open = state.open[access.rank];
