@@ -1,6 +1,8 @@
-// Copies that are quick for a few bytes, where a call to memcpy would cost more than the copy.
+// Copies that are quick where memmove is not: for a few bytes, and at one distance in the page.
 #pragma once
 
+#include <algorithm>
+#include <cstdint>
 #include <cstring>
 
 #include "base/counts.hpp"
@@ -28,11 +30,36 @@ inline void copy_tiny(std::byte* to, const std::byte* from, Count bytes) {
   }
 }
 
+/// Above this, glibc copies with `rep movsb`. On AMD's Zen 3 and 4, that is 15 times slower if the
+/// target lies just past the source within a page, as a block from malloc does with its neighbour
+/// and with our cells.
+constexpr Count longest_plain_copy = 2048;
+
+[[gnu::noinline]] inline void copy_long(std::byte* to, const std::byte* from, Count bytes) {
+  constexpr std::uintptr_t page = 4096;
+  constexpr std::uintptr_t least_fast_lead = 32;
+  const auto lead = reinterpret_cast<std::uintptr_t>(to) - reinterpret_cast<std::uintptr_t>(from);
+  const bool is_in_pieces =
+      (lead - 1) % page < least_fast_lead - 1 && lead >= std::uintptr_t(bytes);
+  const Count piece = is_in_pieces ? longest_plain_copy : bytes;
+  for (Count at = 0; at < bytes; at += piece) {
+    std::memmove(to + at, from + at, std::min(piece, bytes - at));
+  }
+}
+
+[[gnu::always_inline]] inline void copy_run(std::byte* to, const std::byte* from, Count bytes) {
+  if (bytes <= longest_plain_copy) {
+    std::memmove(to, from, bytes);
+  } else {
+    copy_long(to, from, bytes);
+  }
+}
+
 [[gnu::always_inline]] inline void copy_bytes(std::byte* to, const std::byte* from, Count bytes) {
   if (bytes <= longest_tiny_copy) {
     copy_tiny(to, from, bytes);
   } else {
-    std::memmove(to, from, bytes);
+    copy_run(to, from, bytes);
   }
 }
 

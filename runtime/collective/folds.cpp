@@ -82,7 +82,7 @@ void for_other_slices(const Board& board, const Task& task, Count index, Visitor
 
 void post_chunk(const Board& board, const Task& task, Count index) {
   for_other_slices(board, task, index, [&](Count offset, std::byte* staged, Count bytes) {
-    std::memcpy(staged, task.own + offset, bytes);
+    copy_run(staged, task.own + offset, bytes);
   });
 }
 
@@ -105,7 +105,7 @@ void fold_slice(const Board& board, const Task& task, Count index) {
   }
   for (int member = 0; member < board.size(); ++member) {
     if (member != rank && staged(member) != total) {
-      std::memcpy(staged(member), total, bytes);
+      copy_run(staged(member), total, bytes);
     }
   }
   if (task.result != nullptr) {

@@ -253,7 +253,7 @@ void copy(const Buffer& from, const Buffer& to) {
     return;
   }
   if (source != nullptr && target != nullptr) {
-    std::memmove(target, source, bytes);
+    copy_run(target, source, bytes);
   } else if (source != nullptr) {
     to.unpack(0, bytes, source);
   } else if (target != nullptr) {

@@ -6,6 +6,7 @@
 #include <functional>
 #include <memory>
 
+#include "base/copy.hpp"
 #include "datatype/datatype.hpp"
 
 namespace minimpi {
@@ -52,7 +53,7 @@ struct Buffer {
     if (!type->is_one_run(count)) {
       gather(offset, length, out);
     } else if (length > 0) {
-      std::memcpy(out, displaced(base, type->true_lb() + offset), length);
+      copy_run(out, displaced(base, type->true_lb() + offset), length);
     }
   }
 
@@ -60,7 +61,7 @@ struct Buffer {
     if (!type->is_one_run(count)) {
       scatter(offset, length, in);
     } else if (length > 0) {
-      std::memcpy(displaced(base, type->true_lb() + offset), in, length);
+      copy_run(displaced(base, type->true_lb() + offset), in, length);
     }
   }
 

@@ -36,7 +36,7 @@ class Row:
     jobs: int = 1
     # The peer whose binary minimpi runs, through a stand-in.
     built_for: str = ""
-    # "+unwritten" or "+mapped"; see timed.c.
+    # "+unwritten", "+mapped" or "+shifted"; see timed.c.
     buffers: str = ""
 
     @property
@@ -103,6 +103,8 @@ def families():
             yield Row("families", case, 256 * KIB, 8, aim=1.2, buffers=buffers)
         for case, size in ("puts", 8), ("gets", 8), ("accumulate", 64 * KIB):
             yield Row("families", case, size, aim=1.2, buffers=buffers)
+    for case, size in ("halo", 8 * KIB), ("alltoall", 64 * KIB), ("pingping", 256 * KIB):
+        yield Row("families", case, size, aim=1.2, buffers="+shifted")
     for case in "allreduce", "pingpong":
         for size in 256 * KIB, MIB:
             for buffers in "", "+mapped":

@@ -2,7 +2,8 @@
  *
  * A rank writes its buffer before every call, as a program would. With a core for each rank, and
  * from WRITE_UNTIMED bytes on, that writing is left out of the time. CASE+unwritten sends the same
- * data again and again. CASE+mapped takes its buffers from MPI_Alloc_mem. */
+ * data again and again. CASE+mapped takes its buffers from MPI_Alloc_mem. CASE+shifted
+ * receives 16 bytes into a page, as into a long block from malloc. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -92,7 +93,8 @@ static void measure(const Case* timed, const char* name, volatile long* line) {
                           : line != NULL && bytes >= WRITE_UNTIMED ? UNTIMED
                                                                    : IN_THE_TIME;
   out = make_buffer(length, is_mapped);
-  in = make_buffer(length, is_mapped);
+  const long shift = strstr(name, "+shifted") != NULL ? 16 : 0;
+  in = make_buffer(length + shift, is_mapped) + shift;
   write_buffer(length);
   if (timed->open != NULL) {
     timed->open();
@@ -130,7 +132,7 @@ static void measure(const Case* timed, const char* name, volatile long* line) {
     MPI_Free_mem(in);
   } else {
     free(out);
-    free(in);
+    free(in - shift);
   }
 }
 

@@ -1,1 +1,1 @@
-unit_tests += {'allocator': {'sources': files('allocator.cpp')}}
+unit_tests += {'allocator': {'sources': files('allocator.cpp', 'copy.cpp')}}
