@@ -30,17 +30,20 @@ inline void copy_tiny(std::byte* to, const std::byte* from, Count bytes) {
   }
 }
 
-/// Above this, glibc copies with `rep movsb`. On AMD's Zen 3 and 4, that is 15 times slower if the
-/// target lies just past the source within a page, as a block from malloc does with its neighbour
-/// and with our cells.
-constexpr Count longest_plain_copy = 2048;
-
-[[gnu::noinline]] inline void copy_long(std::byte* to, const std::byte* from, Count bytes) {
+/// On AMD's Zen 3 and 4, `rep movsb` is 15 times slower if its target lies just past its source
+/// within a page. A block from malloc often lies so, against its neighbour and against our cells.
+inline bool is_just_past(const void* to, const void* from) {
   constexpr std::uintptr_t page = 4096;
   constexpr std::uintptr_t least_fast_lead = 32;
   const auto lead = reinterpret_cast<std::uintptr_t>(to) - reinterpret_cast<std::uintptr_t>(from);
-  const bool is_in_pieces =
-      (lead - 1) % page < least_fast_lead - 1 && lead >= std::uintptr_t(bytes);
+  return lead % page > 0 && lead % page < least_fast_lead;
+}
+
+/// Above this, glibc copies with that instruction.
+constexpr Count longest_plain_copy = 2048;
+
+[[gnu::noinline]] inline void copy_long(std::byte* to, const std::byte* from, Count bytes) {
+  const bool is_in_pieces = is_just_past(to, from) && (to < from || to >= from + bytes);
   const Count piece = is_in_pieces ? longest_plain_copy : bytes;
   for (Count at = 0; at < bytes; at += piece) {
     std::memmove(to + at, from + at, std::min(piece, bytes - at));

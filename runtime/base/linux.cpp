@@ -13,10 +13,11 @@
 #include <climits>
 #include <filesystem>
 #include <fstream>
+#include <memory>
 #include <new>
 #include <string>
 
-#include "base/counts.hpp"
+#include "base/copy.hpp"
 
 namespace minimpi {
 namespace {
@@ -70,6 +71,31 @@ bool transfer_all(Transfer transfer, pid_t process, const void* theirs, const vo
   return true;
 }
 
+/// The kernel copies with `rep movsb` too; see is_just_past.
+bool needs_detour([[maybe_unused]] const void* to, [[maybe_unused]] const void* from,
+                  [[maybe_unused]] std::size_t bytes) {
+#ifdef __x86_64__
+  return bytes > longest_plain_copy && is_just_past(to, from) && __builtin_cpu_is("amd") != 0;
+#else
+  return false;
+#endif
+}
+
+/// Calls `move(offset, length, staging)` for each piece, with a buffer half a page from `theirs`.
+bool take_detour(const void* theirs, std::size_t bytes, auto move) {
+  constexpr std::size_t page = 4096;
+  constexpr std::size_t piece = 16 * page;
+  const auto room = std::make_unique_for_overwrite<std::array<std::byte, piece + page>>();
+  const auto lead =
+      reinterpret_cast<std::uintptr_t>(theirs) - reinterpret_cast<std::uintptr_t>(room.get());
+  for (std::size_t at = 0; at < bytes; at += piece) {
+    if (!move(Count(at), Count(std::min(piece, bytes - at)), &(*room)[(lead + page / 2) % page])) {
+      return false;
+    }
+  }
+  return true;
+}
+
 }  // namespace
 
 bool futex_wait(const Futex& word, std::uint32_t value, std::optional<Clock::duration> limit) {
@@ -109,11 +135,25 @@ std::string describe_memory_limit() {
 }
 
 bool read_process(pid_t process, const void* theirs, void* ours, std::size_t bytes) {
-  return transfer_all(process_vm_readv, process, theirs, ours, bytes);
+  if (!needs_detour(ours, theirs, bytes)) {
+    return transfer_all(process_vm_readv, process, theirs, ours, bytes);
+  }
+  return take_detour(theirs, bytes, [&](Count at, Count length, std::byte* staging) {
+    const bool is_read =
+        transfer_all(process_vm_readv, process, displaced(theirs, at), staging, length);
+    copy_run(displaced(ours, at), staging, is_read ? length : 0);
+    return is_read;
+  });
 }
 
 bool write_process(pid_t process, void* theirs, const void* ours, std::size_t bytes) {
-  return transfer_all(process_vm_writev, process, theirs, ours, bytes);
+  if (!needs_detour(theirs, ours, bytes)) {
+    return transfer_all(process_vm_writev, process, theirs, ours, bytes);
+  }
+  return take_detour(theirs, bytes, [&](Count at, Count length, std::byte* staging) {
+    copy_run(staging, displaced(ours, at), length);
+    return transfer_all(process_vm_writev, process, displaced(theirs, at), staging, length);
+  });
 }
 
 void keep_freed_memory() {

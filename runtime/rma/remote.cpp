@@ -79,14 +79,22 @@ void ask_server(ProcessIndex process, bool is_write, std::span<const iovec> runs
   receive_and_wait(Buffer::of_bytes(ours, bytes), answer_peer(process, order.ticket));
 }
 
+[[noreturn]] void fail_to_reach(bool is_write, const void* address) {
+  fail_with_errno(MPI_ERR_RMA_RANGE, text("cannot ", is_write ? "write" : "read",
+                                          " the target's memory at ", address));
+}
+
 /// Cuts the work into lists of runs that one system call or one order can take.
 void move_remote(const RemoteBuffer& remote, bool is_write, Count offset, Count length,
                  std::byte* ours) {
   const bool is_served = remote.reach == Reach::served;
-  if (std::byte* dense = remote.buffer.dense();
-      dense != nullptr && !is_served && length < 1 << 30) {
-    const iovec run{dense + offset, static_cast<std::size_t>(length)};
-    return move_attached(remote.process, is_write, {&run, 1}, ours, length);
+  if (std::byte* dense = remote.buffer.dense(); dense != nullptr && !is_served) {
+    const pid_t target = job.record_of(remote.process).pid;
+    if (is_write ? !write_process(target, dense + offset, ours, length)
+                 : !read_process(target, dense + offset, ours, length)) {
+      fail_to_reach(is_write, dense + offset);
+    }
+    return;
   }
   const Count most_bytes = is_served ? bytes_per_order : Count{1} << 30;
   std::vector<iovec> runs;
@@ -121,8 +129,7 @@ void move_attached(ProcessIndex process, bool is_write, std::span<const iovec> r
   const auto transfer = is_write ? process_vm_writev : process_vm_readv;
   errno = EFAULT;  // The cause of a transfer that stops short.
   if (transfer(job.record_of(process).pid, &local, 1, runs.data(), runs.size(), 0) != bytes) {
-    fail_with_errno(MPI_ERR_RMA_RANGE, text("cannot ", is_write ? "write" : "read",
-                                            " the target's memory at ", runs[0].iov_base));
+    fail_to_reach(is_write, runs[0].iov_base);
   }
 }
 

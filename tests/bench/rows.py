@@ -103,7 +103,7 @@ def families():
             yield Row("families", case, 256 * KIB, 8, aim=1.2, buffers=buffers)
         for case, size in ("puts", 8), ("gets", 8), ("accumulate", 64 * KIB):
             yield Row("families", case, size, aim=1.2, buffers=buffers)
-    for case, size in ("halo", 8 * KIB), ("alltoall", 64 * KIB), ("pingping", 256 * KIB):
+    for case, size in ("halo", 8 * KIB), ("alltoall", 64 * KIB), ("scatter", 256 * KIB):
         yield Row("families", case, size, aim=1.2, buffers="+shifted")
     for case in "allreduce", "pingpong":
         for size in 256 * KIB, MIB:

@@ -3,8 +3,12 @@
 
 #include <doctest/doctest.h>
 
+#include <unistd.h>
+
 #include <numeric>
 #include <vector>
+
+#include "base/linux.hpp"
 
 TEST_CASE("a long copy is right at any distance, also if it overlaps") {
   constexpr int middle = 1 << 14;
@@ -22,6 +26,23 @@ TEST_CASE("a long copy is right at any distance, also if it overlaps") {
         std::memmove(at(expected, pages * 4096 + lead), at(expected, 0), bytes);
         CHECK(copied == expected);
       }
+    }
+  }
+}
+
+TEST_CASE("attach copies all, also by its detour") {
+  constexpr int bytes = 150001;
+  constexpr int far = 40 * 4096;
+  for (const int lead : {0, 1, 16, 32}) {
+    for (const bool is_write : {false, true}) {
+      std::vector<std::uint32_t> copied(far);
+      std::iota(copied.begin(), copied.end(), 0);
+      std::vector<std::uint32_t> expected = copied;
+      std::memcpy(minimpi::displaced(expected.data(), far + lead), expected.data(), bytes);
+      void* const to = minimpi::displaced(copied.data(), far + lead);
+      const bool is_allowed = is_write ? minimpi::write_process(getpid(), to, copied.data(), bytes)
+                                       : minimpi::read_process(getpid(), copied.data(), to, bytes);
+      CHECK((is_allowed ? copied == expected : errno == EPERM || errno == ENOSYS));
     }
   }
 }
