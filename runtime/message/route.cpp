@@ -1,5 +1,6 @@
 #include "message/route.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <limits>
 
@@ -12,7 +13,7 @@ namespace {
 /// The trials of each slower route add at most one part in this many to the time.
 constexpr double trial_share = 100;
 constexpr int fewest_between_trials = 8;
-/// One message that the system interrupted moves the mean only this far.
+/// One message that the system interrupted raises the mean only by this share.
 constexpr double newest_weight = 0.25;
 
 /// A way of using the belt shows its speed only on lines that it has left there itself.
@@ -37,7 +38,7 @@ Route RouteChooser::choose(Count bytes, bool may_halve) {
     const double loss = static_cast<double>(length) * (of(route).cost - of(best_).cost);
     if (++of(route).since_trial > fewest_between_trials &&
         of(route).since_trial * of(best_).cost >= trial_share * loss) {
-      of(route).since_trial = 0;
+      of(route) = {};
       on_trial_ = route;
       trial_left_ = length;
     }
@@ -52,8 +53,11 @@ Route RouteChooser::choose(Count bytes, bool may_halve) {
 void RouteChooser::note(Route route, Count bytes, Clock::duration time) {
   const double cost = static_cast<double>(time.count()) / static_cast<double>(bytes);
   double& known = of(route).cost;
-  const bool is_fresh = route != best_ || known == 0 || cost < known;
-  known = is_fresh ? cost : known + newest_weight * (cost - known);
+  if (known == 0 || cost < known) {
+    known = cost;
+  } else if (route == best_) {
+    known += newest_weight * std::min(cost - known, known);
+  }
   for (const Route other : {Route::belt, Route::streamed, Route::halved}) {
     if (of(other).cost > 0 && of(other).cost < of(best_).cost) {
       of(best_).since_trial = 0;

@@ -51,6 +51,13 @@ TEST_CASE("a far slower route is seldom tried") {
   CHECK(slowdown(chooser, {60, 10000, 10000}) < 1.04);
 }
 
+TEST_CASE("an interruption does not change the route") {
+  RouteChooser chooser;
+  slowdown(chooser, {30, 50, 60});
+  chooser.note(Route::belt, 256 << 10, std::chrono::milliseconds(4));
+  CHECK(slowdown(chooser, {30, 50, 60}) < 1.03);
+}
+
 TEST_CASE("a sender that cannot copy half is never asked to") {
   RouteChooser chooser;
   CHECK(slowdown(chooser, {60, 90, 100000000}, false) < 1.03);
