@@ -50,7 +50,7 @@ bool Outbox::try_send_in_cell(ProcessIndex process, const Envelope& envelope, co
   const CellIndex cell = cells.take();
   // The slot comes first, so that its line crosses while the cell's do.
   begin_message(claim, PacketKind::eager, envelope, site).details = {
-      bytes, nullptr, {}, cell, static_cast<std::uint32_t>(bytes)};
+      bytes, nullptr, {}, {cell}, static_cast<std::uint32_t>(bytes)};
   buffer.pack(0, bytes, cells.data(cell));
   end_message(claim, slots_for(bytes));
   return true;

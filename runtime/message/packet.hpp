@@ -91,7 +91,11 @@ struct Packet {
     Send* send;
     /// Of the sender's data in an offer, and of the receiver's buffer in an ask.
     FarAddress address;
-    CellIndex cell;
+    union {
+      CellIndex cell;
+      /// In an offer: where its sender ran.
+      int core;
+    };
     /// In the cell, or on the belt.
     std::uint32_t carried;
   };

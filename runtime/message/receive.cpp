@@ -1,5 +1,7 @@
 #include "message/receive.hpp"
 
+#include <sched.h>
+
 #include <algorithm>
 
 #include "message/observer.hpp"
@@ -96,10 +98,11 @@ Route Receive::choose_route(const Packet& offer, FarAddress ours) {
   if (ours.is_mapped() || (may_halve && is_outnumbered)) {
     return Route::placed;
   }
-  if (is_crowded() || may_leave || status.bytes <= eager_limit) {
+  if (may_leave || status.bytes <= eager_limit ||
+      (is_crowded() && offer.details.core == sched_getcpu())) {
     return Route::belt;
   }
-  timed_ = std::make_unique<TimedRoute>(status.bytes, may_halve);
+  timed_ = std::make_unique<TimedRoute>(status.bytes, may_halve, is_crowded());
   return timed_->route();
 }
 
@@ -125,7 +128,7 @@ void Receive::take_offer(const Packet& offer) {
     packet.asked = {std::exchange(has_booked_, false), route == Route::streamed};
     packet.receive = this;
     packet.first = first;
-    packet.details = {bytes, offer.details.send, address, 0, 0};
+    packet.details = {bytes, offer.details.send, address, {}, 0};
     transport->outbox.post(offer.sender, {packet});
   };
 
@@ -148,9 +151,15 @@ void Receive::take_offer(const Packet& offer) {
 }
 
 void Receive::store(Count first, const ArrivedData& piece) {
+  if (timed_) {
+    timed_->before_copy();
+  }
   if (first < status.bytes) {
     ArrivedData{piece.data, std::min(piece.bytes, status.bytes - first), piece.is_passed_on}.land(
         buffer(), first, folding);
+  }
+  if (timed_) {
+    timed_->after_copy();
   }
   account(piece.bytes);
 }

@@ -64,22 +64,39 @@ class RouteChooser {
   Count trial_left_ = 0;
 };
 
-/// Times one message for its chooser.
+/// Times one message for its chooser. Where ranks share cores, most of the time is other ranks'
+/// turns, so only the receiver's copies count.
 class TimedRoute {
  public:
-  TimedRoute(Count bytes, bool may_halve)
+  TimedRoute(Count bytes, bool may_halve, bool counts_only_copies)
       : chooser_(&RouteChooser::of(bytes, may_halve)),
         route_(chooser_->choose(bytes, may_halve)),
-        bytes_(bytes) {}
+        bytes_(bytes),
+        counts_only_copies_(counts_only_copies) {}
 
   [[nodiscard]] Route route() const { return route_; }
-  void finish() const { chooser_->note(route_, bytes_, Clock::now() - began_); }
+
+  void before_copy() {
+    if (counts_only_copies_) {
+      since_ = Clock::now();
+    }
+  }
+  void after_copy() {
+    if (counts_only_copies_) {
+      copying_ += Clock::now() - since_;
+    }
+  }
+  void finish() const {
+    chooser_->note(route_, bytes_, counts_only_copies_ ? copying_ : Clock::now() - since_);
+  }
 
  private:
   RouteChooser* chooser_;
   Route route_;
   Count bytes_;
-  Clock::time_point began_ = Clock::now();
+  bool counts_only_copies_;
+  Clock::time_point since_ = Clock::now();
+  Clock::duration copying_{};
 };
 
 }  // namespace minimpi

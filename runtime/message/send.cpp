@@ -1,5 +1,7 @@
 #include "message/send.hpp"
 
+#include <sched.h>
+
 #include "message/observer.hpp"
 #include "message/transport.hpp"
 #include "message/wait_report.hpp"
@@ -12,7 +14,7 @@ Packet Send::heading(PacketKind packet_kind) const {
   packet.context_source = peer().outgoing().context_source;
   packet.tag = peer().tag;
   packet.site = origin.site;
-  packet.details = {buffer().bytes(), nullptr, {}, 0, 0};
+  packet.details = {buffer().bytes(), nullptr, {}, {}, 0};
   return packet;
 }
 
@@ -43,6 +45,7 @@ void Send::begin() {
     Packet offer = heading(PacketKind::offer);
     offer.meanwhile = meanwhile;
     offer.details.send = this;
+    offer.details.core = sched_getcpu();
     offer.details.address = address;
     transport->outbox.post(process, {offer});
   } else if (transport->outbox.try_send(process, peer().outgoing(), buffer(), origin.site)) {
