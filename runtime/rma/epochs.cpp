@@ -98,10 +98,14 @@ const std::vector<Ref<Request>>& posted_signals(const Window& window) {
   fail(error->code(), "an earlier MPI_Put has failed: ", error->what());
 }
 
-void note_completion(Window& window, int rank, bool is_local = false) {
+/// Comes last in a call that completes accesses, as other ranks may wait for the rest of it.
+void check_late_error(Window& window) {
   if (window.late_error) [[unlikely]] {
     raise_late_error(window);
   }
+}
+
+void note_completion(Window& window, int rank, bool is_local = false) {
   if (is_observed()) [[unlikely]] {
     notify(&Observer::on_accesses_complete, window, rank, is_local);
   }
@@ -232,6 +236,7 @@ void release_lock(Window& window, int rank) {
     locked_member(window, rank);
     note_completion(window, rank, is_local);
     order_memory(window, window.has_put);
+    check_late_error(window);
   }
 }
 
@@ -239,6 +244,7 @@ void flush_all_ranks(Window& window, bool is_local) {
   check_any_locked(window);
   note_completion(window, Window::all_ranks, is_local);
   order_memory(window);
+  check_late_error(window);
 }
 
 }  // namespace
@@ -280,6 +286,7 @@ void win_fence(int assertions, Window& window) {
   window.fence =
       (assertions & MPI_MODE_NOSUCCEED) != 0 ? Window::Fence::closed : Window::Fence::offered;
   note_exposure_end(window);
+  check_late_error(window);
 }
 
 void win_post(const Group& group, int assertions, Window& window) {
@@ -318,6 +325,7 @@ void win_complete(Window& window) {
     send_signal(window, target, complete_tag);
   }
   window.started.reset();
+  check_late_error(window);
 }
 
 void win_wait(Window& window) {
@@ -379,6 +387,7 @@ void win_unlock(int rank, Window& window) {
   release_lock(window, rank);
   window.has_read = true;  // A rank may read its own memory under the lock, with no call.
   order_memory(window);
+  check_late_error(window);
 }
 
 void win_lock_all(int assertions, Window& window) {
@@ -413,6 +422,7 @@ void win_unlock_all(Window& window) {
   window.is_all_locked = false;
   window.has_read = true;
   order_memory(window);
+  check_late_error(window);
 }
 
 void win_flush(int rank, Window& window) {

@@ -3,6 +3,7 @@
 #include <climits>
 #include <map>
 #include <mutex>
+#include <thread>
 
 #include "base/call.hpp"
 #include "base/copy.hpp"
@@ -21,9 +22,27 @@ struct CollectedPuts {
   std::vector<std::byte> data;
 };
 
+/// Knows whether this thread holds it, for a signal's handler that calls MPI_Abort.
+class OwnedMutex {
+ public:
+  void lock() {
+    mutex_.lock();
+    holder_.store(std::this_thread::get_id(), std::memory_order_relaxed);
+  }
+  void unlock() {
+    holder_.store({}, std::memory_order_relaxed);
+    mutex_.unlock();
+  }
+  [[nodiscard]] bool is_ours() const { return holder_.load() == std::this_thread::get_id(); }
+
+ private:
+  std::mutex mutex_;
+  std::atomic<std::thread::id> holder_;
+};
+
 struct Streak {
   /// Whatever the level of thread support, other threads may make some calls, and so end it.
-  std::mutex mutex;
+  OwnedMutex mutex;
   FunctionId function = FunctionId::none;
   Window* window = nullptr;
   std::map<ProcessIndex, CollectedPuts> puts;
@@ -50,7 +69,7 @@ void land_puts(Streak& streak) {
 
 /// Null, with nothing locked, unless the access continues a streak. It may begin one instead.
 Streak* join_streak(const RemoteBuffer& there, const Buffer& here, Window& window,
-                    std::unique_lock<std::mutex>& lock) {
+                    std::unique_lock<OwnedMutex>& lock) {
   const bool is_fit = there.reach == Reach::attached && here.bytes() <= longest_in_streak &&
                       there.buffer.dense() != nullptr && here.dense() != nullptr;
   if (made_streak == nullptr) {
@@ -78,7 +97,7 @@ Streak* join_streak(const RemoteBuffer& there, const Buffer& here, Window& windo
 }  // namespace
 
 bool try_to_put_in_streak(const Buffer& from, const RemoteBuffer& to, Window& window) {
-  std::unique_lock<std::mutex> lock;
+  std::unique_lock<OwnedMutex> lock;
   Streak* const streak = join_streak(to, from, window, lock);
   if (streak == nullptr) {
     return false;
@@ -97,7 +116,7 @@ bool try_to_put_in_streak(const Buffer& from, const RemoteBuffer& to, Window& wi
 }
 
 bool try_to_get_in_streak(const RemoteBuffer& from, const Buffer& to, Window& window) {
-  std::unique_lock<std::mutex> lock;
+  std::unique_lock<OwnedMutex> lock;
   Streak* const streak = join_streak(from, to, window, lock);
   if (streak == nullptr) {
     return false;
@@ -123,7 +142,7 @@ bool try_to_get_in_streak(const RemoteBuffer& from, const Buffer& to, Window& wi
 
 void end_streak_if_broken() {
   Streak* const streak = made_streak;
-  if (streak == nullptr) {
+  if (streak == nullptr || streak->mutex.is_ours()) {
     return;
   }
   const std::lock_guard lock(streak->mutex);

@@ -119,8 +119,9 @@ TEST_CASE("a collected put that fails is an error of its window's next completio
     CHECK(MPI_Put(&page, 1, MPI_INT, other, 0, 1, MPI_INT, window) == MPI_SUCCESS);
     CHECK(MPI_Put(&page, 1, MPI_INT, other, per_page, 1, MPI_INT, window) == MPI_SUCCESS);
     CHECK(MPI_Barrier(MPI_COMM_WORLD) == MPI_SUCCESS);
-    CHECK(class_of(MPI_Win_flush(other, window)) == MPI_ERR_RMA_RANGE);
-    CHECK(MPI_Win_unlock_all(window) == MPI_SUCCESS);
+    CHECK(class_of(MPI_Win_unlock_all(window)) == MPI_ERR_RMA_RANGE);
+    CHECK(MPI_Win_lock(MPI_LOCK_EXCLUSIVE, other, 0, window) == MPI_SUCCESS);
+    CHECK(MPI_Win_unlock(other, window) == MPI_SUCCESS);
   } else {
     MESSAGE("skipped: needs cross-memory attach");
   }
