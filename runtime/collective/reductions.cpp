@@ -206,7 +206,11 @@ Ref<Plan> reduce(const Operands& operands, int root, Comm& comm) {
   const bool is_root = role == Role::root;
   const Buffer own = !is_root ? operands.sent() : comm.is_inter() ? Buffer() : operands.own();
   const Buffer result = is_root ? operands.result() : Buffer();
-  if (!comm.is_inter() && needs_slices(comm, own)) {
+  // Of two ranks, the root folds a message as it arrives, and a long one may then take the belt.
+  const bool goes_whole = !comm.is_inter() && comm.size() == 2 &&
+                          own.bytes() > pieces_between_waits * eager_limit &&
+                          own.type->is_dense() && lookup<Op>(operands.op).is_predefined();
+  if (!comm.is_inter() && needs_slices(comm, own) && !goes_whole) {
     reduce_in_slices(*plan, own, result, root);
   } else if (is_root) {
     collect(*plan, own, result);

@@ -71,7 +71,7 @@ std::vector<double> serial_fold(int count, int ranks, Operation operation) {
 template <class Visitor>
 void for_each_mix(Visitor visit) {
   std::mt19937 random(world_rank());
-  for (const int count : {1024, 2048, 2049, 8192, 8193, 40001}) {
+  for (const int count : {1024, 2048, 2049, 8192, 8193, 40001, 70001}) {
     CAPTURE(count);
     visit(count, true, true);
     visit(count, true, false);
