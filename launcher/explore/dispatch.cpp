@@ -107,15 +107,16 @@ int run_test_case(Front& front, JobPlan plan, const char* outer_job) {
   const Segment outer(
       checked(open(path.c_str(), O_RDWR | O_CLOEXEC), "cannot reach the outer job"));
   Header& header = outer.header();
-  inherit(plan, header.settings, static_cast<int>(++header.test_cases));
+  inherit(plan, header.settings, static_cast<int>(++header.tools.test_cases));
   if (plan.explores()) {
     return run_many(front, plan);
   }
-  plan.is_explored = plan.seed && header.journal_place != 0;
+  plan.is_explored = plan.seed && header.tools.journal_place != 0;
   const Outcome outcome = front.run(plan);
   // It counts as a part of the outer job's execution.
   constexpr std::uint64_t odd_multiplier = 0x9e3779b97f4a7c15;
-  header.execution_hash = header.execution_hash * odd_multiplier + outcome.execution_hash;
+  header.tools.execution_hash =
+      header.tools.execution_hash * odd_multiplier + outcome.execution_hash;
   if (plan.is_explored && outcome.has_failed_check) {
     Runs runs(front, plan);
     const auto explained = explain_failure(runs, outcome);

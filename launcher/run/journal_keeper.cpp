@@ -8,7 +8,8 @@ JournalKeeper::JournalKeeper(const JobPlan& plan, const Segment& segment) {
   if (!plan.is_explored && plan.scheduling != Scheduling::wished) {
     return;
   }
-  const SharedPlace place = segment.header().journal_place = segment.allocate(sizeof(Journal));
+  const SharedPlace place = segment.header().tools.journal_place =
+      segment.allocate(sizeof(Journal));
   region_ = map_shared(segment.descriptor(), place, sizeof(Journal));
   journal_ = static_cast<Journal*>(region_.get_address());
   journal_->has_early_data = plan.has_early_data;

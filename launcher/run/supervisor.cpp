@@ -120,9 +120,9 @@ Outcome Supervisor::run() {
   outcome.has_run = true;
   outcome.was_cut = was_cut_;
   outcome.has_failed_check = failed_checks.is_open() && !contents_of(failed_checks).empty();
-  outcome.test_cases = segment_.header().test_cases;
-  outcome.execution_hash = segment_.header().execution_hash;
-  outcome.simulated_time = segment_.header().simulated_until;
+  outcome.test_cases = segment_.header().tools.test_cases;
+  outcome.execution_hash = segment_.header().tools.execution_hash;
+  outcome.simulated_time = segment_.header().tools.simulated_until;
   outcome.warnings = verdict_.warnings();
   outcome.told = errands_.told();
   journal.read_into(outcome);
@@ -146,7 +146,7 @@ void Supervisor::watch() {
     }
     // Each case of a unit test has the limit anew.
     if (goes_on() && plan_.cut_at && Clock::now() >= *plan_.cut_at &&
-        segment_.header().test_cases == 0) {
+        segment_.header().tools.test_cases == 0) {
       was_cut_ = true;
       on_signal(SIGHUP, front_);  // After SIGTERM, ranks would get time to save their work.
     }
@@ -219,8 +219,8 @@ void Supervisor::finish_output(Clock::time_point ended_at) {
     end_descendants(model());  // The locator was needed again.
   }
   if (plan_.is_simulated() && plan_.scaling.empty()) {
-    verdict_.say(text("the simulated time is ", duration(segment_.header().simulated_until), " on ",
-                      counted(plan_.ranks(), "rank")));
+    verdict_.say(text("the simulated time is ", duration(segment_.header().tools.simulated_until),
+                      " on ", counted(plan_.ranks(), "rank")));
   }
   verdict_.conclude();
   flush();

@@ -73,7 +73,7 @@ void prepare_recording(const JobPlan& plan, const Segment& segment) {
   }
   Header& header = segment.header();
   header.settings.trace_bytes = std::uint64_t{1} * plan.trace_mebibytes << 20;
-  header.trace_place = segment.allocate(static_cast<Count>(header.settings.trace_bytes));
+  header.tools.trace_place = segment.allocate(static_cast<Count>(header.settings.trace_bytes));
 }
 
 void show_recording(const JobPlan& plan, const Segment& segment, const Processes& processes,
@@ -81,25 +81,25 @@ void show_recording(const JobPlan& plan, const Segment& segment, const Processes
                     const std::function<void(const std::string&)>& say) {
   const Header& header = segment.header();
   const auto region =
-      map_shared(segment.descriptor(), header.trace_place, header.settings.trace_bytes);
+      map_shared(segment.descriptor(), header.tools.trace_place, header.settings.trace_bytes);
   const auto& trace = *static_cast<const TraceHeader*>(region.get_address());
   const std::span room(static_cast<const TraceChunk*>(region.get_address()) + 1,
                        region.get_size() / trace_chunk_bytes - 1);
   History history = read_history(
       room.first(std::min<std::size_t>(trace.chunks_taken, room.size())), processes, places,
-      plan.is_simulated() ? header.simulated_until + 1 : ended_at.time_since_epoch().count(),
+      plan.is_simulated() ? header.tools.simulated_until + 1 : ended_at.time_since_epoch().count(),
       !plan.trace_path.empty());
   history.command = boost::join(plan.programs[0].words, " ");
   history.is_simulated = plan.is_simulated();
   history.is_crowded = !plan.is_simulated() && plan.ranks() > header.settings.cores;
   history.scaling = plan.scaled;
   if (!plan.scaling.empty() && !aftermath.failure) {
-    history.scaling.push_back({plan.ranks(), header.simulated_until});
+    history.scaling.push_back({plan.ranks(), header.tools.simulated_until});
   }
   add_aftermath(history, aftermath, processes, trace.full_at != 0);
   const Analysis analysis = analyse(history);
 
-  if (header.test_cases > 0) {  // Their launchers have recorded them.
+  if (header.tools.test_cases > 0) {  // Their launchers have recorded them.
     const std::filesystem::path path = plan.trace_path;
     if (!path.empty()) {
       say(text("the traces of the cases are in ", (path.parent_path() / path.stem()).string(), "-*",

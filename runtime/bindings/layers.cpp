@@ -7,7 +7,7 @@
 #include "base/threads.hpp"
 #include "datatype/datatype.hpp"
 #include "message/buffered.hpp"
-#include "segment/errand.hpp"
+#include "protocol/errand.hpp"
 #include "segment/job.hpp"
 
 MINIMPI_MARK_FILE;

@@ -8,7 +8,7 @@
 #include "base/encoding.hpp"
 #include "finding/callers.hpp"
 #include "finding/python.hpp"
-#include "segment/errand.hpp"
+#include "protocol/errand.hpp"
 #include "segment/job.hpp"
 
 namespace minimpi {

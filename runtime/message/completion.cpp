@@ -291,7 +291,12 @@ void waitall(int count, MPI_Request* requests, MPI_Status* statuses) {
   int flag = 0;
   Requests awaited(Manner::wait, count, requests, true);
   Stay stay([&] { return longest_buffer({requests, static_cast<std::size_t>(count)}); });
-  awaited.all(flag, statuses);
+  try {
+    awaited.all(flag, statuses);
+  } catch (const ScopedError&) {
+    stay.end();
+    throw;
+  }
   stay.end();
 }
 

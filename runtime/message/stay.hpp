@@ -1,7 +1,7 @@
 // The belt is faster than attach, but needs the sender, who may compute after MPI_Isend. So a
 // process that waits for long data says that it will *stay*. A receiver that waits too may then
-// book it, and it leaves MPI only when all that was booked has left. It takes no booking for more
-// than it waits for itself, so a short wait never turns into a long one.
+// book it, and it leaves MPI only when all that was booked has left. It takes no booking that is
+// longer than its own longest buffer, so that a wait for short messages stays short.
 #pragma once
 
 #include "message/send.hpp"
@@ -19,7 +19,7 @@ class Stay {
   }
   Stay(const Stay&) = delete;
   Stay& operator=(const Stay&) = delete;
-  /// After an error, what was booked is left for later calls.
+  /// After an error that is no request's, what was booked is left for later calls.
   ~Stay() {
     if (is_open_) [[unlikely]] {
       close();

@@ -9,7 +9,7 @@
 #include <csignal>
 #include <cstdio>
 
-#include "segment/errand.hpp"
+#include "protocol/errand.hpp"
 #include "segment/job.hpp"
 
 namespace minimpi {

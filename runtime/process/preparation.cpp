@@ -14,7 +14,7 @@
 #include "process/output.hpp"
 #include "process/placement.hpp"
 #include "process/succession.hpp"
-#include "segment/errand.hpp"
+#include "protocol/errand.hpp"
 #include "segment/job.hpp"
 #include "segment/segment.hpp"
 #include "segment/shared_block.hpp"

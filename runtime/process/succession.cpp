@@ -16,7 +16,7 @@ void clear_up_after_earlier_program() {
     Mailbox& mailbox = job.mailbox_of(process_at(rank));
     mailbox.handover.stale_until = mailbox.claimed;
   }
-  job.header->schedule_place = 0;  // A seed starts afresh.
+  job.header->tools.schedule_place = 0;  // A seed starts afresh.
 }
 
 }  // namespace

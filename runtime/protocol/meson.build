@@ -1,1 +1,1 @@
-segment_sources += files('spawn.cpp')
+segment_sources += files('errand.cpp', 'spawn.cpp')

@@ -13,7 +13,7 @@
 
 #include "base/encoding.hpp"
 #include "base/error.hpp"
-#include "segment/errand.hpp"
+#include "protocol/errand.hpp"
 #include "segment/job.hpp"
 #include "segment/segment.hpp"
 

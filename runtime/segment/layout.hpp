@@ -21,8 +21,8 @@
 
 namespace minimpi {
 
-/// Raise this with every change to this file or to record.hpp.
-constexpr std::uint32_t layout_version = 28;
+/// Raise this with every change to this file, record.hpp or base/job_settings.hpp.
+constexpr std::uint32_t layout_version = 29;
 
 constexpr std::size_t cache_line = 64;
 /// Cores fetch lines in pairs, so words with different writers stay this far apart.
@@ -242,22 +242,9 @@ struct Header {
   /// The bytes of all boards; see collective/board.cpp.
   std::atomic<Count> board_line_bytes;
   std::atomic<Count> board_stage_bytes;
-  /// In a seeded job, a hash of what the calls returned: equal for equal executions.
-  std::atomic<std::uint64_t> execution_hash;
-  /// Who reports the job's first NaN; see tools/checker/nan.cpp.
-  std::atomic<std::uint64_t> nan_claim;
-  /// The offset in the file of the Trace; see protocol/trace.hpp.
-  SharedPlace trace_place;
-  /// The same for the ports and published names, once there are any.
+  /// The offset in the file of the ports and published names, once there are any.
   std::atomic<SharedPlace> registry_place;
-  /// And for the state of the seeded scheduler.
-  std::atomic<SharedPlace> schedule_place;
-  /// And for the Journal, if the launcher keeps one.
-  SharedPlace journal_place;
-  /// In a simulation, the latest time that any process has reached, in nanoseconds.
-  std::atomic<std::int64_t> simulated_until;
-  /// How many jobs the processes have started for the cases of a unit test.
-  std::atomic<int> test_cases;
+  ToolWords tools;
   std::atomic<bool> has_warned_of_heap;
 
   std::array<CellPool, cell_classes.size()> pools;

@@ -15,69 +15,12 @@
 #include <string_view>
 
 #include "base/call.hpp"
+#include "base/job_settings.hpp"
 #include "base/linux.hpp"
 #include "base/process_index.hpp"
 #include "base/text.hpp"
 
 namespace minimpi {
-
-/// What `mpiexec --check` asked for. Under `strict`, warnings are errors too.
-enum class CheckLevel : std::uint8_t { off, on, strict };
-
-/// Who decides what the standard leaves open. With any but the first, one rank runs at a time.
-enum class Scheduling : std::uint8_t {
-  none,
-  /// At random, by the seed.
-  seeded,
-  /// As the journal's given steps say, in their order, and then the first way. For a search.
-  scripted,
-  /// The usual way, except where a given step wishes otherwise.
-  wished,
-  /// By simulated time.
-  simulated,
-};
-
-/// How long a message takes in a simulation.
-struct Link {
-  /// In nanoseconds. Each side is busy for the overhead, which is a part of the latency.
-  double latency;
-  double overhead;
-  double bytes_a_nanosecond;
-};
-
-/// Fixed before the first rank starts.
-struct JobSettings {
-  /// 0 for a program that was started without a launcher.
-  pid_t launcher = 0;
-  int first_ranks = 1;
-  int cores = 1;
-  CheckLevel check = CheckLevel::off;
-  bool checks_nan = false;
-  /// Whether the command line starts some ranks under Valgrind.
-  bool has_valgrind = false;
-  /// Whether one rank runs at a time.
-  bool is_seeded = false;
-  Scheduling scheduling = Scheduling::none;
-  std::uint64_t seed = 0;
-  /// How often in a row a test or a probe may fail although it could succeed.
-  int poll_limit = 0;
-  /// Whether output must come in the order in which the ranks take turns.
-  bool orders_output = false;
-  /// Whether each observed call gets its chain of callers.
-  bool notes_callers = true;
-  /// The ranks of each world are dealt in blocks over so many pretended nodes; 0 for none.
-  int nodes = 0;
-  Link within_node{};
-  Link between_nodes{};
-  /// Whether the tools leave short sends buffered, as `--ignore buffering` asks.
-  bool keeps_buffering = false;
-  /// Whether `--shared-heap` was given.
-  bool shares_allocations = false;
-  /// Whether some ranks run under `--gdb`.
-  bool is_debugged = false;
-  /// Room for the records of trace.hpp; 0 if no calls are recorded.
-  std::uint64_t trace_bytes = 0;
-};
 
 template <std::size_t Capacity>
 struct FixedText {

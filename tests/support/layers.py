@@ -20,7 +20,8 @@ LAYERS = {
         runtime/reduce
         runtime/datatype
         runtime/process runtime/heap
-        runtime/finding runtime/protocol
+        runtime/finding
+        runtime/protocol
         runtime/segment
         runtime/base
     """,
@@ -33,7 +34,8 @@ LAYERS = {
         launcher/report
         launcher/job
         launcher/system
-        runtime/finding runtime/protocol
+        runtime/finding
+        runtime/protocol
         runtime/segment
         runtime/base
     """,
@@ -43,7 +45,7 @@ INCLUDE = re.compile(r'\s*#\s*include\s*["<](.+?)[">]')
 
 def includes(source, part):
     """Each line of that part that includes a file of ours, with the folders of the two files."""
-    for file in sorted((source / part).rglob("*.[ch]pp")):
+    for file in sorted((source / part).rglob("*.[ch]*")):
         for number, line in enumerate(file.read_text().splitlines(), 1):
             if match := INCLUDE.match(line):
                 paths = (

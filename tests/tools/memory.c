@@ -127,6 +127,12 @@ static void store_after_fetch(void) {
   for (int seen = rank == 0 || is_wrong; !seen; MPI_Win_flush(1, window)) {
     MPI_Fetch_and_op(NULL, &seen, MPI_INT, 1, 0, MPI_NO_OP, window);
   }
+  if (rank == 0) { /* Neither tells rank 1 that the signal has landed. */
+    int old;
+    MPI_Fetch_and_op(&one, &old, MPI_INT, 0, 1, MPI_SUM, window);
+    MPI_Win_flush(0, window);
+  }
+  MPI_Barrier(WORLD);
   exposed[0] = 0; /* the reset */
   MPI_Barrier(WORLD);
   MPI_Win_unlock_all(window);
@@ -239,6 +245,14 @@ static void use_heap(void) {
   int* block = calloc(is_wrong ? 4 : 8, sizeof(int)); /* the allocation */
   if (is_mode("heap-gather")) {
     MPI_Gather(sent, 4, MPI_INT, block, 4, MPI_INT, 0, WORLD); /* the gather */
+  } else if (is_mode("heap-pack")) {
+    int position = sizeof(int);
+    MPI_Pack(sent, 3, MPI_INT, block, 100, &position, WORLD);
+    MPI_Pack(sent, 1, MPI_INT, block, 100, &position, WORLD); /* the packing */
+  } else if (is_mode("heap-unpack")) {
+    MPI_Aint position = 0;
+    MPI_Unpack_external("external32", block, 100, &position, received, 4, MPI_INT);
+    MPI_Unpack_external("external32", block, 100, &position, received, 1, MPI_INT); /* unpacking */
   } else if (is_mode("heap-window")) {
     MPI_Win_create(block, 8 * sizeof(int), 1, MPI_INFO_NULL, WORLD, &window); /* the window */
     MPI_Win_free(&window);

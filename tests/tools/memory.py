@@ -21,6 +21,8 @@ WITH_NO_REBUILD = {
     "window-origin": ["window-conflict", "the put", "get into window"],
     "window-epoch": ["window-epoch", "the put", "opening fence"],
     "heap-gather": ["buffer-overrun", "the gather", "the allocation"],
+    "heap-pack": ["buffer-overrun", "the packing", "the allocation"],
+    "heap-unpack": ["buffer-overrun", "unpacking", "the allocation"],
     "heap-window": ["buffer-overrun", "the window", "the allocation"],
     "heap-long": ["buffer-overrun", "long receive"],
     "heap-freed": ["buffer-gone", "soon freed"],

@@ -114,7 +114,8 @@ class NanChecker final : public Observer {
       persistent_[handle % HandleTable::capacity] = {handle, operands_of(call)};
     }
     const auto entry = found_.extract(&call);
-    if (entry && job.header->nan_claim.compare_exchange_strong(entry.mapped().claim, reported)) {
+    if (entry &&
+        job.header->tools.nan_claim.compare_exchange_strong(entry.mapped().claim, reported)) {
       report(
           FindingKind::nan, Severity::error, entry.mapped().summary,
           "the element counts from 0; later NaNs may follow from this one, and are not reported");
@@ -152,7 +153,8 @@ class NanChecker final : public Observer {
     for (const std::vector<Buffer>& pieces : operands.buffers) {
       Count items_before = 0;
       for (const Buffer& piece : pieces) {
-        if (const auto item = job.header->nan_claim != reported ? find_nan(piece) : std::nullopt) {
+        if (const auto item =
+                job.header->tools.nan_claim != reported ? find_nan(piece) : std::nullopt) {
           found_[&Call::current()] = {sentence("brought a NaN into ", operands.call,
                                                ", as element ", items_before + *item)};
           return;
@@ -163,9 +165,9 @@ class NanChecker final : public Observer {
   }
 
   static void claim(Found& found, std::uint64_t ours) {
-    std::uint64_t seen = job.header->nan_claim;
+    std::uint64_t seen = job.header->tools.nan_claim;
     while (seen == 0 || (seen >> half == ours >> half && seen > ours && seen != reported)) {
-      if (job.header->nan_claim.compare_exchange_weak(seen, ours)) {
+      if (job.header->tools.nan_claim.compare_exchange_weak(seen, ours)) {
         found.claim = ours;
         return;
       }

@@ -69,8 +69,8 @@ bool are_atomic(const TimedAccess& one, const TimedAccess& other) {
 
 bool comes_after(const TimedAccess& access, const TimedAccess& earlier) {
   return access.begin.follows(earlier.end) ||
-         (earlier.atomic_type != 0 && earlier.is_write &&
-          access.call.process != earlier.call.process && access.begin.follows(landing_of(earlier)));
+         (earlier.atomic_type != 0 && earlier.is_write && access.call.process == job.process &&
+          earlier.call.process != job.process && access.begin.follows(landing_of(earlier)));
 }
 
 bool do_race(const TimedAccess& one, const TimedAccess& other) {

@@ -29,11 +29,11 @@ struct TimedAccess {
   bool operator==(const TimedAccess&) const = default;
 };
 
-/// A rank that has fetched after an accumulate knows that it has landed, even before it is
-/// complete. Only such fetches carry this moment, which lies on a strand of its own.
+/// A target that fetches from its own memory after an accumulate knows that this has landed, even
+/// before it is complete. Only such a fetch acquires this moment.
 inline Moment landing_of(const TimedAccess& accumulate) {
-  constexpr std::uint32_t landings = 1U << 30;
-  return {landings + accumulate.begin.moment.strand, accumulate.begin.moment.tick};
+  const Moment& begin = accumulate.begin.moment;
+  return {VectorClock::first_private_strand + begin.strand, begin.tick};
 }
 
 /// Some memory of a window that this process can reach with loads and stores.

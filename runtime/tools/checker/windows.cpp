@@ -31,10 +31,14 @@ class SharedClock {
     is_taken_.clear();
   }
 
-  void acquire() {
+  void acquire(bool also_private = false) {
     take();
-    minimpi::acquire(std::span(moments_).first(count_));
+    std::vector<Moment> moments(moments_.data(), moments_.data() + count_);
     is_taken_.clear();
+    if (!also_private) {
+      std::erase_if(moments, std::not_fn(VectorClock::is_public));
+    }
+    minimpi::acquire(moments);
   }
 
  private:
@@ -63,10 +67,14 @@ struct Handovers {
 
 static_assert(sizeof(Handovers) <= window_clock_bytes);
 
+void learn_from_fetch(const Window& window, int rank) {
+  Handovers::of(window, rank).accumulates.acquire(rank == window.comm->rank());
+}
+
 /// An arbiter may put a fetch off until its completion, and it then follows later accumulates too.
 void learn_from_late(const Window& window, int rank, std::span<const TimedAccess> fetch) {
   if (is_arbitrated() && !fetch.empty() && fetch[0].atomic_bytes > 0) {
-    Handovers::of(window, rank).accumulates.acquire();
+    learn_from_fetch(window, rank);
   }
 }
 
@@ -192,7 +200,7 @@ class WindowChecker final : public Observer {
     const std::scoped_lock lock(clock_mutex);
     if (const auto fetch = std::exchange(latest_fetch_, {}); fetch && code == MPI_SUCCESS) {
       if (fetch->is_atomic) {
-        Handovers::of(*fetch->window, fetch->rank).accumulates.acquire();
+        learn_from_fetch(*fetch->window, fetch->rank);
       }
       if (const Request* request = request_made_by(call)) {
         requests_[request] = *fetch;

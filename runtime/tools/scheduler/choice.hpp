@@ -56,7 +56,7 @@ struct Choice : ListHook {
   bool is_final = false;
 };
 
-/// When an offer is granted, from first to last.
+/// When a bid is granted, from first to last.
 enum class Urgency : std::uint8_t {
   /// It has options.
   real,
@@ -76,7 +76,7 @@ class Strategy {
 
   /// An outcome among the options, or Step::nothing if `may_fail`, or Step::later.
   virtual int pick(Choice& choice, const Options& options, bool may_fail) = 0;
-  /// Orders the offers of all processes.
+  /// Orders the bids of all processes.
   virtual std::int64_t key(Urgency urgency, const Choice& choice, const Options& options) = 0;
   /// This process has its first turn.
   virtual void on_joined() {}

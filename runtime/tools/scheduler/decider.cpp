@@ -4,7 +4,7 @@
 
 #include "base/encoding.hpp"
 #include "message/progress.hpp"
-#include "segment/errand.hpp"
+#include "protocol/errand.hpp"
 #include "tools/shared/unbuffered.hpp"
 
 namespace minimpi {
@@ -159,7 +159,7 @@ void Decider::offer_release(const Explanation& explain) {
   open_.push_back(release_);
 }
 
-std::optional<Offer> Decider::make_offer(const Explanation& explain) {
+std::optional<Bid> Decider::make_bid(const Explanation& explain) {
   offer_release(explain);
   const std::optional<Candidate> best = find_best();
   if (!best) {
@@ -167,9 +167,9 @@ std::optional<Offer> Decider::make_offer(const Explanation& explain) {
   }
   offered_ = best->urgency;
   const Choice* oldest = find_overdue();
-  return Offer{best->key,
-               oldest != nullptr ? oldest->deferred_at.value() + most_grants_deferred : UINT64_MAX,
-               best->urgency == Urgency::spin};
+  return Bid{best->key,
+             oldest != nullptr ? oldest->deferred_at.value() + most_grants_deferred : UINT64_MAX,
+             best->urgency == Urgency::spin};
 }
 
 void Decider::use_grant() {
@@ -181,12 +181,12 @@ void Decider::use_grant() {
       oldest != nullptr && schedule().grants > oldest->deferred_at.value() + most_grants_deferred;
   const std::optional<Candidate> best = find_best();
   if (!is_overdue && (!best || best->urgency > offered_)) {
-    return;  // The offer is out of date, and another process may have a better one.
+    return;  // The bid is out of date, and another process may have a better one.
   }
   Choice& choice = is_overdue ? *oldest : *best->choice;
   if (is_overdue || best->urgency == Urgency::despair) {
     const auto seats = std::span(schedule().seats).first(job.header->homes);
-    if (is_overdue || std::ranges::any_of(seats, [](auto& seat) { return seat.offer.is_spin; })) {
+    if (is_overdue || std::ranges::any_of(seats, [](auto& seat) { return seat.bid.is_spin; })) {
       note_bound(Bound::polls);
     }
     strategy_.on_despair();
@@ -230,7 +230,7 @@ void Decider::resolve(Choice& choice, const Options& options) {
       ++deferred_;
       ++schedule().deferred;
     }
-    wake_all([](const Schedule::Seat& /*seat*/) { return true; });  // They may offer to release.
+    wake_all([](const Schedule::Seat& /*seat*/) { return true; });  // They may bid to release.
     return;
   }
   // Else a loop that waits for a flag would give a search no end.

@@ -1,4 +1,4 @@
-// Keeps the open choices of this process. When it goes to sleep, the most urgent becomes its offer.
+// Keeps the open choices of this process. When it goes to sleep, the most urgent becomes its bid.
 // When that is granted, the strategy decides, and the journal gets a step.
 #pragma once
 
@@ -29,7 +29,7 @@ class Decider {
   /// The program has communicated, so its loops are no longer in vain.
   void on_progress() { vain_polls_ = spins_ = 0; }
 
-  std::optional<Offer> make_offer(const Explanation& explain);
+  std::optional<Bid> make_bid(const Explanation& explain);
   void use_grant();
 
   /// Adds a step about the current call that is no decision.

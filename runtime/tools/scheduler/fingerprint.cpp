@@ -76,7 +76,7 @@ class Fingerprint final : public Observer {
   }
 
   void on_stop() override {
-    job.header->execution_hash += scramble(std::exchange(outcomes_, 0) + own_home());
+    job.header->tools.execution_hash += scramble(std::exchange(outcomes_, 0) + own_home());
   }
 
  private:

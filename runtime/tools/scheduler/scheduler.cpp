@@ -83,7 +83,7 @@ class Scheduler final : public Observer, public Arbiter {
     if (parking_.settle()) {
       ring(job.mailbox->bell);
     } else {
-      pass_turn(decider_.make_offer(explain));
+      pass_turn(decider_.make_bid(explain));
     }
   }
 

@@ -149,7 +149,7 @@ class Timekeeper final : public Observer {
   void advance_to(Time time) {
     if (time > now_) {
       now_ = time;
-      std::atomic<Time>& latest = job.header->simulated_until;
+      std::atomic<Time>& latest = job.header->tools.simulated_until;
       latest = std::max(latest.load(), now_);
     }
   }
@@ -169,7 +169,7 @@ class Timekeeper final : public Observer {
     idle_since_ = own_time_ < idle_gap && idle_until_ + own_time_ == now_ ? idle_since_ : now_;
     const Time stride = now_ + (now_ - idle_since_) / steps_to_double;
     advance_to(std::max(now_ + poll_cost,
-                        std::min(stride, possible_at.value_or(job.header->simulated_until))));
+                        std::min(stride, possible_at.value_or(job.header->tools.simulated_until))));
     idle_until_ = now_;
   }
 
@@ -293,7 +293,7 @@ class Timekeeper final : public Observer {
   /// Whether the program runs, and not an MPI call.
   bool is_running_ = false;
   /// As of the latest call. A spawned process starts when the job has got this far.
-  Time now_ = job.record->world_start > 0 ? job.header->simulated_until.load() : 0;
+  Time now_ = job.record->world_start > 0 ? job.header->tools.simulated_until.load() : 0;
   Time latest_ = 0;
   /// Between the latest two calls.
   Time own_time_ = 0;

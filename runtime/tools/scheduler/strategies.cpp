@@ -19,7 +19,7 @@ bool has_outcome(const Options& options, int outcome) {
   return std::ranges::count(options, outcome, &Option::outcome) > 0;
 }
 
-/// Takes offers of like urgency in turn, so that no loop can starve another process.
+/// Takes bids of like urgency in turn, so that no loop can starve another process.
 class Fair : public Strategy {
  public:
   std::int64_t key(Urgency urgency, const Choice& /*choice*/, const Options& /*options*/) final {
@@ -224,12 +224,12 @@ int usual_outcome(const Options& options, bool may_fail) {
 }
 
 Journal* journal() {
-  if (job.header->journal_place == 0) {
+  if (job.header->tools.journal_place == 0) {
     return nullptr;
   }
   // Never destroyed, as the program may use MPI while it exits.
-  static const auto* const region =
-      new auto(map_shared(job.segment->descriptor(), job.header->journal_place, sizeof(Journal)));
+  static const auto* const region = new auto(
+      map_shared(job.segment->descriptor(), job.header->tools.journal_place, sizeof(Journal)));
   return static_cast<Journal*>(region->get_address());
 }
 

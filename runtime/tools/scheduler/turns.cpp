@@ -5,15 +5,15 @@
 
 #include <cstdio>
 
+#include "protocol/errand.hpp"
 #include "segment/bell.hpp"
-#include "segment/errand.hpp"
 #include "segment/shared_block.hpp"
 
 namespace minimpi {
 namespace {
 
 constexpr int undrawn = 0;
-/// While every process sleeps, and none has an offer.
+/// While every process sleeps, and none has a bid.
 constexpr int nobody = -1;
 
 bool may_take_turn(int home) {
@@ -44,12 +44,12 @@ std::optional<int> find_awake() {
 std::optional<int> grant_offer() {
   Schedule& all = schedule();
   const auto key_of = [&](int home) {
-    const Offer& offer = all.seats[home].offer;
-    return all.grants >= offer.due_at ? INT64_MIN : offer.key;
+    const Bid& bid = all.seats[home].bid;
+    return all.grants >= bid.due_at ? INT64_MIN : bid.key;
   };
   std::optional<int> best;
   for (int home = 0; home < job.header->homes; ++home) {
-    if (all.seats[home].has_offer && (!best || key_of(home) < key_of(*best))) {
+    if (all.seats[home].has_bid && (!best || key_of(home) < key_of(*best))) {
       best = home;
     }
   }
@@ -87,7 +87,7 @@ std::uint64_t scramble(std::uint64_t value) {
 
 Schedule& schedule() {
   static auto* const shared = reinterpret_cast<Schedule*>(
-      SharedBlock::of_whole_job(job.header->schedule_place, sizeof(Schedule)));
+      SharedBlock::of_whole_job(job.header->tools.schedule_place, sizeof(Schedule)));
   return *shared;
 }
 
@@ -114,12 +114,12 @@ void leave_turns() {
   pass_turn(std::nullopt);
 }
 
-void pass_turn(std::optional<Offer> offer) {
+void pass_turn(std::optional<Bid> bid) {
   if (schedule().turn != own_home() + 1) {
     return;  // Another thread of ours has passed it.
   }
-  own_seat().has_offer = offer.has_value();
-  own_seat().offer = offer.value_or(Offer{});
+  own_seat().has_bid = bid.has_value();
+  own_seat().bid = bid.value_or(Bid{});
   std::optional<int> next = find_awake();
   next = next ? next : grant_offer();
   if (next == own_home()) {

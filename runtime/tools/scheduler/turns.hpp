@@ -1,6 +1,6 @@
 // One process runs at a time: the one that has the *turn*. It keeps the turn until it has to wait,
 // and then passes it to a process that is awake. When none is, the job is *still*, and the process
-// with the most urgent *offer* is granted one decision. Since only the holder of the turn rings
+// with the most urgent *bid* is granted one decision. Since only the holder of the turn rings
 // bells, those decisions settle the whole run.
 #pragma once
 
@@ -13,7 +13,7 @@ namespace minimpi {
 /// SplitMix64. The library's distributions differ between its releases, and a seed must not.
 std::uint64_t scramble(std::uint64_t value);
 
-struct Offer {
+struct Bid {
   /// The lowest is granted first.
   std::int64_t key;
   /// From this count of grants on, it comes first whatever its key.
@@ -32,11 +32,11 @@ struct Schedule {
     std::atomic<int> ended_world;
     /// Of those that are awake, the highest runs first.
     std::uint32_t priority;
-    bool has_offer;
+    bool has_bid;
     bool is_granted;
     /// Whether it wants to be woken after each shared action.
     bool awaits_order;
-    Offer offer;
+    Bid bid;
   };
 
   /// The number of the process's home, plus 1; or else `undrawn` or `nobody`.
@@ -69,11 +69,11 @@ State& shared_state(Sharer sharer) {
 
 void join_turns(int first_home);
 void leave_turns();
-/// Publishes the offer, and lets another process run, unless this one is the best to.
-void pass_turn(std::optional<Offer> offer);
+/// Publishes the bid, and lets another process run, unless this one is the best to.
+void pass_turn(std::optional<Bid> bid);
 void wait_for_turn();
 
-/// So that each looks at its offer again.
+/// So that each looks at its bid again.
 void wake_all(bool (*is_concerned)(const Schedule::Seat& seat));
 
 }  // namespace minimpi

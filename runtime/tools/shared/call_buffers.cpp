@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "datatype/external.hpp"
 #include "objects/comm.hpp"
 #include "objects/topology.hpp"
 
@@ -89,8 +90,30 @@ Buffer piece_at(const Call& call, const BufferUse& use, Count index) {
               : MPI_BYTE};
 }
 
+/// The part of a packed buffer that the call's other buffer takes, from the position on.
+Buffer packed_piece(const Call& call, const BufferUse& use) {
+  const Traits& traits = call.traits();
+  const std::span parameters = traits.parameters();
+  const auto position =
+      std::ranges::find(parameters, Parameter::Direction::changed, &Parameter::direction);
+  const std::intptr_t address = call.value(static_cast<int>(position - parameters.begin()));
+  const Count first = position->is_wide ? *not_null(as_handle<const Count*>(address), "position")
+                                        : *not_null(as_handle<const int*>(address), "position");
+  const Buffer typed =
+      piece_at(call, *std::ranges::max_element(traits.buffers(), {}, &BufferUse::datatype), 0);
+  // Only the native form belongs to a communicator.
+  const Count bytes = std::ranges::count(parameters, Kind::comm, &Parameter::kind) > 0
+                          ? typed.bytes()
+                          : external_bytes(typed);
+  const Buffer whole = piece_at(call, use, 0);
+  return whole.items(first, first >= 0 && bytes <= whole.count - first ? bytes : 0);
+}
+
 /// Throws for a wrong argument.
 std::vector<Buffer> list_pieces(const Call& call, const BufferUse& use, const Comm* comm) {
+  if (use.datatype == no_position) {
+    return {packed_piece(call, use)};
+  }
   const Count how_many = not_negative(count_pieces(call, use, comm), "the number of pieces");
   if (use.amount == Amount::own) {
     return {piece_at(call, use, comm->rank())};
@@ -142,7 +165,7 @@ UsedBuffer find_buffer(const Call& call, const BufferUse& use) {
   const bool is_used = traits.is_collective
                            ? comm != nullptr && is_used_in_collective(call, use, *comm)
                            : is_used_alone(call, use);
-  if (!is_used || use.datatype == no_position || call.argument(use.address).is_in_place()) {
+  if (!is_used || call.argument(use.address).is_in_place()) {
     return {};
   }
   BufferUse::Access access = use.access;

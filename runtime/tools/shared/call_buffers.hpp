@@ -18,7 +18,7 @@ struct UsedBuffer {
   std::vector<Buffer> pieces;
 };
 
-/// Nothing for the packed side of MPI_Pack and MPI_Unpack, of which a call uses only a part.
+/// For MPI_Pack and MPI_Unpack, it must come before the call moves the position.
 UsedBuffer find_buffer(const Call& call, const BufferUse& use);
 
 /// For a call that has succeeded. Null if it makes none.

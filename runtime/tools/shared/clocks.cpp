@@ -189,7 +189,10 @@ Moment tick() {
 }
 
 void release_into(VectorClock& clock) {
-  clock.merge(latest().past->moments);
+  const std::vector<Moment>& past = latest().past->moments;
+  const auto first_private = std::ranges::find_if_not(past, VectorClock::is_public);
+  clock.merge({past.begin(), first_private});
+  clock.merge({std::find_if(first_private, past.end(), VectorClock::is_public), past.end()});
   clock.merge({&latest().moment, 1});
   tick();
 }

@@ -26,7 +26,12 @@ struct Moment {
 struct VectorClock {
   /// A clock with a moment of this strand knows everything. It stands for one that found no room.
   static constexpr std::uint32_t every_strand = UINT32_MAX;
+  /// Those from here to that one are private: whoever acquires their moments never releases them.
+  static constexpr std::uint32_t first_private_strand = 1U << 30;
 
+  static bool is_public(Moment moment) {
+    return moment.strand < first_private_strand || moment.strand == every_strand;
+  }
   [[nodiscard]] bool knows(Moment moment) const;
   void merge(std::span<const Moment> others);
   static auto fields(auto& self) { return std::tie(self.moments); }

@@ -1,7 +1,7 @@
 #include "tools/shared/unbuffered.hpp"
 
+#include "protocol/errand.hpp"
 #include "segment/bell.hpp"
-#include "segment/errand.hpp"
 #include "tools/shared/words.hpp"
 
 namespace minimpi {

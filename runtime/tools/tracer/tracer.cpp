@@ -12,8 +12,8 @@
 #include "finding/callers.hpp"
 #include "message/receive.hpp"
 #include "message/send.hpp"
+#include "protocol/errand.hpp"
 #include "protocol/trace.hpp"
-#include "segment/errand.hpp"
 #include "segment/job.hpp"
 #include "segment/segment.hpp"
 
@@ -101,7 +101,7 @@ FormArguments arguments_of(const Call& call, const Shape& shape) {
 class Tracer final : public Observer {
  public:
   Tracer()
-      : region_(map_shared(job.segment->descriptor(), job.header->trace_place,
+      : region_(map_shared(job.segment->descriptor(), job.header->tools.trace_place,
                            job.header->settings.trace_bytes)),
         header_(*static_cast<TraceHeader*>(region_.get_address())) {}
 

@@ -1,4 +1,4 @@
-#include "segment/errand.hpp"
+#include "protocol/errand.hpp"
 
 #include <unistd.h>
 
