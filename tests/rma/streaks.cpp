@@ -117,9 +117,12 @@ TEST_CASE("a collected put that fails is an error of its window's next completio
     const int other = 1 - world_rank();
     MPI_Win_lock_all(0, window);
     CHECK(MPI_Put(&page, 1, MPI_INT, other, 0, 1, MPI_INT, window) == MPI_SUCCESS);
-    CHECK(MPI_Put(&page, 1, MPI_INT, other, per_page, 1, MPI_INT, window) == MPI_SUCCESS);
+    // Under a tool or a sanitizer no put is collected, so this one fails at once.
+    const int at_once = MPI_Put(&page, 1, MPI_INT, other, per_page, 1, MPI_INT, window);
     CHECK(MPI_Barrier(MPI_COMM_WORLD) == MPI_SUCCESS);
-    CHECK(class_of(MPI_Win_unlock_all(window)) == MPI_ERR_RMA_RANGE);
+    const int later = MPI_Win_unlock_all(window);
+    CHECK(std::min(at_once, later) == MPI_SUCCESS);
+    CHECK(class_of(std::max(at_once, later)) == MPI_ERR_RMA_RANGE);
     CHECK(MPI_Win_lock(MPI_LOCK_EXCLUSIVE, other, 0, window) == MPI_SUCCESS);
     CHECK(MPI_Win_unlock(other, window) == MPI_SUCCESS);
   } else {
