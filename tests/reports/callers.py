@@ -82,6 +82,12 @@ class InC(Traced):
         result = mpiexec("-n", 2, "--check", "--explore", 6, WRAPPED, "swapped_lines")
         self.assertEqual((result.returncode, result.stderr.count("[collective-order]")), (0, 1))
 
+    @unsanitized
+    def test_blocks_of_the_heap_go_by_the_lines_that_allocated_them(self):
+        self.fails(mpiexec("-n", 2, "--check", WRAPPED, "swapped_blocks"), 0, "opposite order")
+        result = mpiexec("-n", 2, "--check", WRAPPED, "like_blocks")
+        self.assertEqual((result.returncode, result.stderr), (0, ""))
+
     def test_ranks_may_use_lines_of_their_own(self):
         result = mpiexec("-n", 3, "--check", WRAPPED, "own_lines")
         self.assertEqual((result.returncode, result.stderr), (0, ""))

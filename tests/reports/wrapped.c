@@ -77,6 +77,33 @@ static void swapped_lines(void) {
   }
 }
 
+static void sum_in_own_lines(int* first, int* second) {
+  if (rank == 0) {
+    sum_all(first);
+    sum_all(second);
+  } else {
+    sum_all(first);
+    sum_all(second);
+  }
+  free(first);
+  free(second);
+}
+
+static void swapped_blocks(void) {
+  int* const energies = calloc(1, sizeof(int));
+  int* const masses = calloc(1, sizeof(int));
+  sum_in_own_lines(rank == 0 ? energies : masses, rank == 0 ? masses : energies);
+}
+
+/* Right: an allocator may hand out two like blocks in either order. */
+static void like_blocks(void) {
+  int* blocks[2];
+  for (volatile int index = 0; index < 2; ++index) {
+    blocks[index] = calloc(1, sizeof(int));
+  }
+  sum_in_own_lines(blocks[rank != 0], blocks[rank == 0]);
+}
+
 /* Right, though the ranks use different lines. */
 static void own_lines(void) {
   for (int root = 0; root < size; ++root) {
@@ -235,6 +262,8 @@ int main(int argc, char** argv) {
              MODE(sums),
              MODE(swapped_callers),
              MODE(swapped_lines),
+             MODE(swapped_blocks),
+             MODE(like_blocks),
              MODE(own_lines),
              MODE(depths),
              MODE(careless),

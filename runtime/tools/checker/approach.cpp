@@ -1,5 +1,6 @@
 #include "tools/checker/approach.hpp"
 
+#include <dlfcn.h>
 #include <sys/auxv.h>
 
 #include <algorithm>
@@ -8,6 +9,7 @@
 
 #include "finding/callers.hpp"
 #include "message/transport.hpp"
+#include "tools/checker/heap.h"
 
 extern "C" void* __libc_stack_end;  // NOLINT(*-reserved-identifier,*-naming): glibc's
 
@@ -26,6 +28,28 @@ std::intptr_t portable(std::uintptr_t address) {
       landmarks, {}, [&](std::uintptr_t mark) { return std::abs(offset_from(mark)); }));
 }
 
+std::uintptr_t offset_in_file(std::uintptr_t code) {
+  static auto& known = *new std::unordered_map<std::uintptr_t, std::uintptr_t>;
+  const auto [entry, is_new] = known.try_emplace(code);
+  if (Dl_info file{}; is_new && dladdr(as_handle<const void*>(code), &file) != 0) {
+    entry->second = code - handle_number(file.dli_fbase);
+  }
+  return entry->second;
+}
+
+/// Which block of the heap a variable gets is chance, so it goes by the calls that allocated it.
+std::size_t mark_of_buffer(std::uintptr_t address) {
+  minimpi_block block{};
+  if (minimpi_find_block == nullptr || !minimpi_find_block(address, &block)) {
+    return portable(address);
+  }
+  std::size_t hash = address - block.start;
+  for (const void* caller : std::span(block.callers).first(block.depth)) {
+    boost::hash_combine(hash, offset_in_file(handle_number(caller)));
+  }
+  return hash;
+}
+
 Approach through(const Chain& chain) {
   Approach approach;
   std::size_t hash = 0;
@@ -38,7 +62,7 @@ Approach through(const Chain& chain) {
   // Within a script's frames lie only those of its bindings.
   for (const std::uintptr_t address :
        chain.script.empty() ? chain.return_addresses : std::vector<std::uintptr_t>{}) {
-    add(portable(address));
+    add(offset_in_file(address));
   }
   for (const ScriptFrame& frame : chain.script) {
     add(std::pair(frame.source, frame.line));
@@ -60,7 +84,7 @@ Approach Approach::of(const Call& call) {
   Approach approach = entry->second;
   for (const BufferUse& use : call.traits().buffers()) {
     if (call.value(use.address) != 0 && !call.argument(use.address).is_in_place()) {
-      boost::hash_combine(approach.buffers, portable(call.value(use.address)));
+      boost::hash_combine(approach.buffers, mark_of_buffer(call.value(use.address)));
     }
   }
   return approach;
