@@ -209,7 +209,7 @@ static void polls_slowly(void) {
   poll_for(300000);
 }
 
-static void compute(void) { for (volatile int spins = 0;; ++spins) {} } /* for ever */
+static void compute(void) { for (volatile unsigned spins = 0;; ++spins) {} } /* for ever */
 
 static void computes(void) {
   rank == 0 ? compute() : ring(); /* one computes */
