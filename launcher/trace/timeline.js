@@ -15,7 +15,8 @@ const topOf = (lane) => Math.round(middleOf(lane) - barHeight() / 2);
 const nearX = (time) => Math.max(margin.left - 2, Math.min(xOf(time), margin.left + view.width + 2));
 
 function drawAxes(pen, height) {
-  const rough = (view.to - view.from) * 110 / view.width;
+  // A step is up to 2.5 times this. Even a narrow page needs three, for two labels to fit.
+  const rough = (view.to - view.from) * Math.min(110 / view.width, 1 / 7.5);
   const power = 10 ** Math.floor(Math.log10(rough));
   const step = power * [1, 2, 5, 10].find((factor) => power * factor >= rough);
   // At deep zoom the ticks count from the first one, which alone has all its digits.

@@ -45,7 +45,8 @@ class Browsing(Scenario):
         self.assertRegex(seen["verdict"], "load balance .* most for rank 2")
         self.assertIn("4 ranks: ", seen["scaling"])
         self.assertGreater(seen["pixels"]["path"], 300)
-        self.assertTrue(any(word.startswith("+") for word in seen["deepWords"]), seen["deepWords"])
+        for words in seen["deepWords"]:
+            self.assertRegex(" ".join(words), r"^[\d.]+ ms \+[\d.]+ (µs|ns) ")
         self.assertLess(seen["headingHeight"], 60)
         self.assertAlmostEqual(seen["pinched"], 4, delta=0.1)
         self.assertIn("rank 1, ", seen["keyedDetails"])

@@ -53,11 +53,18 @@ function compareShares() {
       ]);
     });
   }
-  show(lastEnd / 2, lastEnd / 2 + 1000);
+}
+
+// The axis at deep zoom, for many places of the ticks and sizes of their step.
+function readAxes() {
   const shallow = [seen.words, seen.arrows, seen.rectangles, {...seen.pixels}];
-  seen.words = [];
-  watchOneFrame();
-  seen.deepWords = seen.words;
+  seen.deepWords = Array.from({length: 40}, (_, shift) => {
+    const from = lastEnd / 2 + 37 * shift;
+    show(from, from + 1000 + 150 * (shift % 10));
+    seen.words = [];
+    watchOneFrame();
+    return seen.words;
+  });
   [seen.words, seen.arrows, seen.rectangles, seen.pixels] = shallow;
   element('zoom-all').click();
   drawTimeline();
@@ -131,6 +138,7 @@ addEventListener('error', (event) => seen.errors.push(event.message));
 try {
   watchOneFrame();
   compareShares();
+  readAxes();
   useThePointer();
   useFingersAndKeys();
 } catch (error) {
