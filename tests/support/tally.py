@@ -1,4 +1,4 @@
-"""Counts the tests in Meson's logs: tally.py FAILED_STAGES LOG..."""
+"""Counts the tests in Meson's logs, and repeats the failures: tally.py FAILED_STAGES LOG..."""
 
 import json
 import sys
@@ -16,11 +16,20 @@ def verdicts(test):
         yield whole
 
 
+def repeat(test, log):
+    """A viewer may keep only the end of a long log, so that must say why a test failed."""
+    print(f"failed: {test['name']} ({test['result']}, in {log})")
+    print(*(test["stdout"] + test.get("stderr", "")).splitlines()[-30:], sep="\n")
+
+
 def main():
     counts = Counter()
     for log in filter(Path.exists, map(Path, sys.argv[2:])):
         for line in log.read_text().splitlines():
-            counts.update(verdicts(json.loads(line)))
+            test = json.loads(line)
+            counts.update(verdicts(test))
+            if "failed" in verdicts(test):
+                repeat(test, log)
     # A stage can fail with no failed test: in a build, or in a linter.
     failed = max(counts["failed"], int(sys.argv[1]))
     print(f"{counts['skipped']} skipped")
