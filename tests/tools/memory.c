@@ -80,6 +80,32 @@ static void use_in_flight(void) {
   }
 }
 
+/* The string functions meet a pending receive in the second half of the text, or keep to the first. */
+static void use_strings(void) {
+  enum { half = 32 };
+  static char text[2 * half], other[half];
+  char* const word = text + (is_wrong ? half : 0);
+  const char* const name = is_wrong ? "wrong" : "right";
+  MPI_Irecv(text + half, half, MPI_CHAR, 1 - rank, 0, WORLD, &request); /* pending text */
+  sink = snprintf(other, half, "%.*s", sink * 0, text + half);
+  if (is_mode("string-print")) {
+    printf("%d %.1f %.1Lf %s\n", 1, 2.0, 3.0L, word); /* the printing */
+  } else if (is_mode("string-format")) {
+    sprintf(word, "%d", rank); /* the formatting */
+  } else if (is_mode("string-copy")) {
+    strcpy(word, name); /* the copying */
+  } else if (is_mode("string-constant")) {
+    strcpy(word, "hello"); /* the greeting */
+  } else if (is_mode("string-length")) {
+    sink = (int)strlen(word); /* the measuring */
+  } else {
+    sink = strcmp(word, name); /* the comparing */
+  }
+  MPI_Barrier(WORLD);
+  MPI_Send(other, half, MPI_CHAR, 1 - rank, 0, WORLD);
+  await();
+}
+
 static void put(int place) {
   MPI_Put(sent, 1, MPI_INT, 1, place, 1, MPI_INT, window); /* the put */
 }
@@ -331,6 +357,8 @@ int main(int argc, char** argv) {
     use_window();
   } else if (strstr(mode, "heap") != NULL) {
     use_heap();
+  } else if (strstr(mode, "string") != NULL) {
+    use_strings();
   } else if (is_mode("undefined")) {
     use_undefined();
   } else if (is_mode("nan")) {

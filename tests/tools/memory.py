@@ -37,6 +37,14 @@ WITH_A_REBUILD = {
     "window-shared": ["window-conflict", "shared store"],
     "window-threads": ["window-conflict", "thread's get", "thread's load", "section's load"],
 }
+STRINGS = {
+    "string-print": ["buffer-read", "pending text", "the printing"],
+    "string-format": ["buffer-changed", "pending text", "the formatting"],
+    "string-copy": ["buffer-changed", "pending text", "the copying"],
+    "string-constant": ["buffer-changed", "pending text", "the greeting"],
+    "string-length": ["buffer-read", "pending text", "the measuring"],
+    "string-compare": ["buffer-read", "pending text", "the comparing"],
+}
 FOLDER = tempfile.TemporaryDirectory()
 
 
@@ -77,6 +85,16 @@ class Memory(Scenario):
 
     def test_with_a_rebuild(self):
         self.finds(built("mpicc", "--check", "-fopenmp"), WITH_A_REBUILD)
+
+    def test_functions_on_strings(self):
+        self.finds(built("mpicc", "--check", "-fopenmp"), STRINGS)
+        self.finds(built("mpicc", "--check", "-O2"), STRINGS)
+
+    def test_fortified_printing(self):
+        program = built("mpicc", "--check", "-O2", "-D_FORTIFY_SOURCE=2")
+        self.finds(program, {mode: STRINGS[mode] for mode in ("string-print", "string-format")})
+        printed = self.succeeds(launch(program, "string-print", "right"))
+        self.assertEqual(printed, "1 2.0 3.0 \n" * 2)
 
     def test_a_checked_object_links_without_the_flag(self):
         self.succeeds(run(tool("mpicc"), built("mpicc", "--check", "-c"), cwd=FOLDER.name))

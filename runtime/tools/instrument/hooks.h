@@ -75,12 +75,12 @@ static inline void touch(const void* address, size_t bytes, bool is_store, const
 
 /* Begins the function to which the linker leads calls of `name`; see meson.build. The wrapped
  * functions take only integers and pointers, which all travel alike, so one list serves them all.
- */
+ * It is weak, as a unit test may have wrappers of its own. */
 typedef uintptr_t word;
 #define WORDS word a, word b, word c, word d, word e, word f, word g, word h, word i, word j, word k
 #define WRAPPER(name)        \
   word __real_##name(WORDS); \
-  word __wrap_##name(WORDS)
+  __attribute__((weak)) word __wrap_##name(WORDS)
 #define REAL(name) __real_##name(a, b, c, d, e, f, g, h, i, j, k)
 
 #define WRAP_LOCK(name)                 \

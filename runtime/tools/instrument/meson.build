@@ -3,9 +3,11 @@ instrument_sources = files(
   'accesses.c',
   'atomics.c',
   'c_library.c',
+  'formats.c',
   'fortran_output.c',
   'openmp.c',
   'openmp_locks.c',
+  'strings.c',
   'wide_atomics.c',
 )
 libminimpi_check = static_library(
