@@ -91,6 +91,13 @@ class InTerminal(Scenario):
         self.assertIn("this seed makes MPI_Bcast wait", self.ask("run"))
         self.assertEqual(self.quit(), 1)
 
+    def test_a_failing_outcome_replays(self):
+        job = "-n", 2, WRAPPED, "broadcast_first"
+        choices = mpiexec("--explore", "all", *job).stderr.split("--replay ")[1].split()[0]
+        self.start("--replay", choices, "--gdb", "all", *job)
+        self.assertIn("this run makes MPI_Bcast wait", self.ask("run"))
+        self.assertEqual(self.quit(), 1)
+
 
 @unsanitized
 @needs("gdb")
