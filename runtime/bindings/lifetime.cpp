@@ -15,6 +15,7 @@
 #include "heap/start.hpp"
 #include "message/calls.hpp"
 #include "objects/attributes.hpp"
+#include "process/placement.hpp"
 #include "process/preparation.hpp"
 #include "reduce/op.hpp"
 #include "tools/tools.hpp"
@@ -52,6 +53,7 @@ void start_using(int level) {
     main_thread = std::this_thread::get_id();
     lookup<Info>(MPI_INFO_ENV).hints = describe_launch();
     attach_tools();
+    move_to_own_core();
     start_heap();
   }
   thread_level = std::max<int>(thread_level, level);

@@ -58,12 +58,8 @@ Ref<Request> start_awaited_receive(const Buffer& buffer, const Peer& peer) {
 
 void receive_blocking(const Buffer& buffer, const Peer& peer, MPI_Status* status) {
   if (!try_receive_now(buffer, peer, status)) {
-    Stay stay([&] { return buffer.bytes(); });
-    const Ref<Request> receive = start_awaited_receive(buffer, peer);
-    wait_until([&] { return receive->is_complete(); },
-               [&](WaitReport& report) { receive->explain(report); });
-    stay.end();
-    await_status(*receive, status);
+    Stay::during([&] { return buffer.bytes(); },
+                 [&] { await_status(*start_awaited_receive(buffer, peer), status); });
   }
 }
 

@@ -271,10 +271,11 @@ void test_one(Manner manner, MPI_Request& handle, int& flag, MPI_Status* status)
 void wait(MPI_Request& handle, MPI_Status* status) {
   if (const Ref<Request> request = active_request(handle)) {
     request->is_awaited = true;
-    Stay stay([&] { return longest_buffer({&handle, 1}); });
-    wait_until([&] { return request->is_complete(); },
-               [&](WaitReport& report) { report.waits_for(*request); });
-    stay.end();
+    Stay::during([&] { return longest_buffer({&handle, 1}); },
+                 [&] {
+                   wait_until([&] { return request->is_complete(); },
+                              [&](WaitReport& report) { report.waits_for(*request); });
+                 });
   }
   conclude_one(Manner::wait, handle, status);
 }
@@ -290,14 +291,8 @@ void request_get_status(MPI_Request handle, int* flag, MPI_Status* status) {
 void waitall(int count, MPI_Request* requests, MPI_Status* statuses) {
   int flag = 0;
   Requests awaited(Manner::wait, count, requests, true);
-  Stay stay([&] { return longest_buffer({requests, static_cast<std::size_t>(count)}); });
-  try {
-    awaited.all(flag, statuses);
-  } catch (const ScopedError&) {
-    stay.end();
-    throw;
-  }
-  stay.end();
+  Stay::during([&] { return longest_buffer({requests, static_cast<std::size_t>(count)}); },
+               [&] { awaited.all(flag, statuses); });
 }
 
 void testall(int count, MPI_Request* requests, int* flag, MPI_Status* statuses) {

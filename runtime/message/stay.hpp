@@ -8,17 +8,29 @@
 
 namespace minimpi {
 
-/// Lasts as long as a wait.
 class Stay {
  public:
-  /// `find_longest` gives the longest buffer that the call waits for.
-  explicit Stay(const auto& find_longest) {
+  /// Runs `wait`, and then serves what was booked meanwhile. `find_longest` gives the longest
+  /// buffer that it waits for.
+  [[gnu::always_inline]] static void during(const auto& find_longest, const auto& wait) {
+    Stay stay;
     if (Send::offered_count > 0) [[unlikely]] {
-      open(find_longest());
+      stay.open(find_longest());
     }
+    try {
+      wait();
+    } catch (const ScopedError&) {
+      stay.end();
+      throw;
+    }
+    stay.end();
   }
+
   Stay(const Stay&) = delete;
   Stay& operator=(const Stay&) = delete;
+
+ private:
+  Stay() = default;
   /// After an error that is no request's, what was booked is left for later calls.
   ~Stay() {
     if (is_open_) [[unlikely]] {
@@ -26,7 +38,6 @@ class Stay {
     }
   }
 
-  /// Serves what was booked.
   void end() {
     if (is_open_) [[unlikely]] {
       close();
@@ -34,7 +45,6 @@ class Stay {
     }
   }
 
- private:
   void open(Count longest);
   void close();
   static void serve_bookings();

@@ -3,6 +3,7 @@
 #include <sched.h>
 
 #include "segment/job.hpp"
+#include "segment/policy.hpp"
 
 namespace minimpi {
 
@@ -10,7 +11,7 @@ namespace minimpi {
 /// two that spin. They stay unpinned, as jobs run side by side.
 void move_to_own_core() {
   cpu_set_t allowed;
-  if (job.record->world_size == 1 || job.header->settings.is_seeded ||
+  if (job.record->world_size == 1 || !policy.runs_beside_others ||
       sched_getaffinity(0, sizeof allowed, &allowed) != 0) {
     return;
   }

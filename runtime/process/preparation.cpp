@@ -12,7 +12,6 @@
 #include "process/foreign_launcher.hpp"
 #include "process/model.hpp"
 #include "process/output.hpp"
-#include "process/placement.hpp"
 #include "process/succession.hpp"
 #include "protocol/errand.hpp"
 #include "segment/job.hpp"
@@ -64,7 +63,6 @@ void prepare_process() {
     if (getppid() != job.launcher_id) {
       tie_to_wrapper();
     }
-    move_to_own_core();
     watch_python();
   } else if (std::getenv(job_variable) == nullptr) {
     warn_of_foreign_launcher();

@@ -112,14 +112,14 @@ static MPI_Win counter_window(int** counter) {
   return window;
 }
 
-/* Reads under one lock and writes under the next, so that an increment can be lost. */
-static int locks(void) {
+/* An increment can be lost if the lock is shared, or is let go between reading and writing. */
+static int count_under_lock(int lock_type, int lets_go) {
   int *counter, value = 0;
   MPI_Win window = counter_window(&counter);
   if (rank > 0) {
-    MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 0, 0, window);
+    MPI_Win_lock(lock_type, 0, 0, window);
     MPI_Get(&value, 1, MPI_INT, 0, 0, 1, MPI_INT, window);
-    is_mended ? MPI_Win_flush(0, window) : (MPI_Win_unlock(0, window), MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 0, 0, window));
+    lets_go ? (MPI_Win_unlock(0, window), MPI_Win_lock(lock_type, 0, 0, window)) : MPI_Win_flush(0, window);
     ++value;
     MPI_Put(&value, 1, MPI_INT, 0, 0, 1, MPI_INT, window);
     MPI_Win_unlock(0, window);
@@ -128,6 +128,10 @@ static int locks(void) {
   value = *counter;
   MPI_Win_free(&window);
   return rank > 0 || value == size - 1;
+}
+
+static int locks(void) {
+  return count_under_lock(MPI_LOCK_EXCLUSIVE, !is_mended);
 }
 
 static int atomics(void) {
@@ -314,20 +318,7 @@ static int rival_puts(void) { return two_puts(2); }
 static int own_puts(void) { return two_puts(1); }
 
 static int lost_update(void) {
-  int *counter, value = 0;
-  MPI_Win window = counter_window(&counter);
-  if (rank > 0) {
-    MPI_Win_lock(is_mended ? MPI_LOCK_EXCLUSIVE : MPI_LOCK_SHARED, 0, 0, window);
-    MPI_Get(&value, 1, MPI_INT, 0, 0, 1, MPI_INT, window);
-    MPI_Win_flush(0, window);
-    ++value;
-    MPI_Put(&value, 1, MPI_INT, 0, 0, 1, MPI_INT, window);
-    MPI_Win_unlock(0, window);
-  }
-  MPI_Barrier(WORLD);
-  value = *counter;
-  MPI_Win_free(&window);
-  return rank > 0 || value == size - 1;
+  return count_under_lock(is_mended ? MPI_LOCK_EXCLUSIVE : MPI_LOCK_SHARED, 0);
 }
 
 /* Rank 2 expects not to draw the first ticket. In the second mode that takes an atomic that is early. */

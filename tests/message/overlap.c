@@ -1,5 +1,6 @@
 /* A long nonblocking send moves while its sender or its receiver computes. For 2 ranks. */
 #include "support/asleep.h"
+#include "support/attach.h"
 #include "support/check.h"
 
 enum { count = 1 << 20 }; /* More than the belt holds. */
@@ -21,25 +22,6 @@ static void compute_until(const int* flag) {
   while (__atomic_load_n(flag, __ATOMIC_ACQUIRE) < round_number) {
     sched_yield();
   }
-}
-
-/* Where the system denies attach, the data has to wait for the sender. */
-static int can_attach(void) {
-  int level, index, items, value = 0;
-  MPI_Request request;
-  MPI_T_cvar_handle handle;
-  /* A long message in each direction finds out. */
-  MPI_Isend(data[0], count, MPI_INT, right, 0, WORLD, &request);
-  MPI_Recv(data[1], count, MPI_INT, left, 0, WORLD, MPI_STATUS_IGNORE);
-  MPI_Wait(&request, MPI_STATUS_IGNORE);
-  MPI_T_init_thread(MPI_THREAD_SINGLE, &level);
-  CHECK(MPI_T_cvar_get_index("minimpi_attach", &index) == MPI_SUCCESS);
-  MPI_T_cvar_handle_alloc(index, NULL, &handle, &items);
-  MPI_T_cvar_read(handle, &value);
-  MPI_T_cvar_handle_free(&handle);
-  MPI_T_finalize();
-  MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_INT, MPI_MIN, WORLD);
-  return value;
 }
 
 /* Sends twice, waits for the first send, and computes until both have arrived. */

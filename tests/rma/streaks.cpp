@@ -1,14 +1,13 @@
 // Short accesses in a row, which may share a system call.
 #include <sys/mman.h>
-#include <sys/uio.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <bit>
 #include <thread>
 
+#include "support/attach.h"
 #include "support/ranks.hpp"
 
 namespace {
@@ -27,17 +26,6 @@ MPI_Group group_of(int rank) {
   MPI_Group_incl(world, 1, &rank, &group);
   MPI_Group_free(&world);
   return group;
-}
-
-bool can_attach() {
-  std::array<std::intptr_t, 2> other{getpid(), reinterpret_cast<std::intptr_t>(&environ)};
-  MPI_Sendrecv_replace(other.data(), 2, MPI_AINT, 1 - world_rank(), 0, 1 - world_rank(), 0,
-                       MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-  char byte = 0;
-  const iovec ours{&byte, 1};
-  const iovec theirs{std::bit_cast<void*>(other[1]), 1};
-  return std::getenv("MINIMPI_NO_ATTACH") == nullptr &&
-         process_vm_readv(static_cast<pid_t>(other[0]), &ours, 1, &theirs, 1, 0) == 1;
 }
 
 }  // namespace
@@ -113,7 +101,7 @@ TEST_CASE("a collected put that fails is an error of its window's next completio
   mprotect(values + per_page, page, PROT_READ);
   MPI_Win window = window_on(values, 2 * per_page);
   MPI_Win_set_errhandler(window, MPI_ERRORS_RETURN);
-  if (can_attach()) {
+  if (can_attach() != 0) {
     const int other = 1 - world_rank();
     MPI_Win_lock_all(0, window);
     CHECK(MPI_Put(&page, 1, MPI_INT, other, 0, 1, MPI_INT, window) == MPI_SUCCESS);

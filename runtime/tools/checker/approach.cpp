@@ -9,7 +9,7 @@
 
 #include "finding/callers.hpp"
 #include "message/transport.hpp"
-#include "tools/checker/heap.h"
+#include "tools/checker/storage.hpp"
 
 extern "C" void* __libc_stack_end;  // NOLINT(*-reserved-identifier,*-naming): glibc's
 
@@ -39,8 +39,8 @@ std::uintptr_t offset_in_file(std::uintptr_t code) {
 
 /// Which block of the heap a variable gets is chance, so it goes by the calls that allocated it.
 std::size_t mark_of_buffer(std::uintptr_t address) {
-  minimpi_block block{};
-  if (minimpi_find_block == nullptr || !minimpi_find_block(address, &block)) {
+  const minimpi_block block = block_at(address);
+  if (block.serial == 0) {
     return portable(address);
   }
   std::size_t hash = address - block.start;

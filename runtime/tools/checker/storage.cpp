@@ -11,19 +11,9 @@
 #include <algorithm>
 
 #include "finding/callers.hpp"
-#include "tools/checker/heap.h"
 
 namespace minimpi {
 namespace {
-
-/// Empty if there is none.
-minimpi_block block_at(std::uintptr_t address) {
-  minimpi_block block{};
-  if (minimpi_find_block != nullptr) {
-    minimpi_find_block(address, &block);
-  }
-  return block;
-}
 
 Sentence describe_overrun(const minimpi_block& block, AddressRange needed) {
   Chain chain;
@@ -78,6 +68,14 @@ std::uintptr_t page_of(std::uintptr_t address) {
 }
 
 }  // namespace
+
+minimpi_block block_at(std::uintptr_t address) {
+  minimpi_block block{};
+  if (minimpi_find_block != nullptr) {
+    minimpi_find_block(address, &block);
+  }
+  return block;
+}
 
 bool is_mapped(AddressRange range) {
   const std::uintptr_t start = page_of(range.start);

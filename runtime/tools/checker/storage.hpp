@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "tools/checker/finding.hpp"
+#include "tools/checker/heap.h"
 #include "tools/shared/call_buffers.hpp"
 
 namespace minimpi {
@@ -11,6 +12,9 @@ namespace minimpi {
 /// "32 bytes, but ...", if the pieces of the buffer at `base` leave their block of the heap, or
 /// reach memory that is not mapped.
 std::optional<Sentence> find_overrun(const void* base, std::span<const Buffer> pieces);
+
+/// The block of the heap that holds an address. Its serial is 0 if there is none.
+minimpi_block block_at(std::uintptr_t address);
 
 bool is_mapped(AddressRange range);
 
