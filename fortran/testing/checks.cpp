@@ -155,7 +155,13 @@ std::optional<std::string> compare(const CFI_cdesc_t& actual, const CFI_cdesc_t&
   if (wrong == 0) {
     return std::nullopt;
   }
-  const std::string values = "got " + shown(actual, first) + ", expected " + shown(expected, first);
+  const std::string got = shown(actual, first);
+  const std::string wanted = shown(expected, first);
+  const bool hides_difference =
+      got == wanted && !std::isnan(static_cast<long double>(element_of(actual, first).real +
+                                                            element_of(actual, first).imaginary));
+  const std::string values = "got " + got + ", expected " + wanted +
+                             (hides_difference ? " (they differ in later digits)" : "");
   return actual.rank == 0
              ? values
              : values + " at " + subscripts(actual, first) + "; " + std::to_string(wrong) + " of " +
@@ -182,7 +188,10 @@ void minimpi_check_that(const CFI_cdesc_t* condition, const CFI_cdesc_t* message
   expected.base_addr = &truth;
   expected.type = CFI_type_Logical + (sizeof truth << CFI_type_kind_shift);
   if (counts_checks("check_that")) {
-    conclude(compare(*condition, expected, {}), message, __builtin_return_address(0));
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wframe-address"  // Our caller, check_that, has a frame pointer.
+    conclude(compare(*condition, expected, {}), message, __builtin_return_address(1));
+#pragma GCC diagnostic pop
   }
 }
 

@@ -29,7 +29,7 @@ module minimpi_test
   end interface
 
   interface
-    subroutine check_that(condition, message) bind(C, name='minimpi_check_that')
+    subroutine minimpi_check_that(condition, message) bind(C)
       type(*), intent(in) :: condition(..)
       type(*), intent(in), optional :: message(..)
     end subroutine
@@ -63,6 +63,18 @@ module minimpi_test
   end interface
 
 contains
+
+  ! It stands in between, as gfortran 16.2 cannot pass a scalar expression to a bind(C) procedure.
+  subroutine check_that(condition, message)
+    type(*), intent(in) :: condition(..)
+    character(*), intent(in), optional :: message
+
+    if (present(message)) then
+      call minimpi_check_that(condition, message)
+    else
+      call minimpi_check_that(condition)
+    end if
+  end subroutine
 
   subroutine run_case(name, body, ranks, settings)
     character(*), intent(in) :: name

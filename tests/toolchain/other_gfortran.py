@@ -3,7 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
 from peers import extra
-from scenario import EXAMPLES, Scenario, needs_fortran, run, tool
+from scenario import EXAMPLES, SOURCE, Scenario, needs_fortran, run, tool
 
 
 @needs_fortran
@@ -31,6 +31,7 @@ class OtherGfortran(Scenario):
         self.assertIn(str(module.parent), shown)
         self.assertEqual(module.stat().st_mtime_ns, made_at)
         self.succeeds(run(self.built("unit_tests/in_fortran.f90")))
+        self.succeeds(run(self.built(SOURCE / "tests/toolchain/expressions.f90")))
         self.greets(self.built("hello.f90", "--check"))
         self.assertTrue((module.parent / "minimpi/checked/mpi.mod").exists())
 
