@@ -35,6 +35,16 @@ class Wrappers(Scenario):
             self.succeeds(run(tool("mpicc"), *step, cwd=folder))
         self.assertEqual(self.succeeds(run(folder / "a.out")), "a  $b *\n")
 
+    def test_signs_in_the_path_of_the_installation(self):
+        folder = self.folder()
+        comma = shutil.copytree(installed(), folder / "a,b", symlinks=True)
+        self.succeeds(run(comma / "bin/mpicc", EXAMPLES / "hello.c", cwd=folder))
+        self.assertIn(
+            "1 of 2", self.succeeds(run(comma / "bin/mpiexec", "-n", 2, folder / "a.out"))
+        )
+        colon = comma.rename(folder / "a:b")
+        self.fails(run(colon / "bin/mpicc", EXAMPLES / "hello.c", cwd=folder), 2, "has a ':'")
+
     def test_the_shown_command_builds_the_program(self):
         hello = self.folder() / "a $b"
         shown = self.succeeds(run(tool("mpicc"), "-show", EXAMPLES / "hello.c", "-o", hello))
