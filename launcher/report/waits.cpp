@@ -131,9 +131,11 @@ Finding survey(Finding finding, const Processes& all, Places& places, const Vigi
                const KnownStacks& stacks) {
   const std::set<ProcessIndex> seen_polling = question(all, stacks);
   // A loop that sleeps between its polls may not have answered yet, but it has done so before.
+  // In a suspected hang none computes, even if it has just woken and waits for a core.
   const auto polls = [&](const Process& process) {
-    return seen_polling.contains(process.index) ||
-           (vigil.has_polled_lately(process.index) && status_of(process.program()).state == 'S');
+    return seen_polling.contains(process.index) || (vigil.has_polled_lately(process.index) &&
+                                                    (finding.kind == FindingKind::suspected_hang ||
+                                                     status_of(process.program()).state == 'S'));
   };
   const auto stacks_until = Clock::now() + time_for_stacks;
   Waits waits;
