@@ -44,7 +44,9 @@ Callers Places::callers_of(ProcessSite where) {
     callers.push_back({{}, function, source, line});
   }
   if (callers.empty()) {
-    callers.push_back({stack.empty() ? Code{} : stack[0], "", ""});
+    const bool is_scripts = !stack.empty() && processes_[where.process].record->runs_script;
+    callers.push_back({stack.empty() ? Code{} : stack[0],
+                       is_scripts ? "Python; --check gives the line" : "", ""});
   }
   return callers;
 }

@@ -98,6 +98,10 @@ std::vector<Occurrence> occurrences_in(const Finding& finding) {
   for (const RankState& state : finding.states) {
     add("outside MPI", state.stack.places, state.process);
   }
+  // The first is the result's location, and an annotation needs a line.
+  std::ranges::stable_partition(found, [](const Occurrence& one) {
+    return std::ranges::any_of(one.callers, &Place::has_line);
+  });
   return found;
 }
 

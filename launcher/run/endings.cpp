@@ -30,6 +30,10 @@ Failure Endings::describe_crash(const Process& process) {
   Finding finding = ending(process, FindingKind::crash, crash.signal, "crashed with ",
                            describe_signal(crash.signal));
   finding.stack = places_.follow(crash.stack);
+  if (const ChainNumber script = process.record->crashed_script_chain;
+      script != ChainNumber::none) {
+    finding.stack.places = places_.callers_of({process.index, site_of(script)});
+  }
   if (!finding.stack.places.empty() && finding.stack.places[0].line == 0) {
     finding.hints.emplace_back("build with -g to see files and lines");
   }

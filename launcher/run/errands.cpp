@@ -18,6 +18,16 @@ Record read_record(const Errand& errand) {
   return std::move(*record);
 }
 
+std::vector<std::size_t> hashes_of(const Callers& callers) {
+  std::vector<std::size_t> hashes;
+  for (const Place& place : callers) {
+    hashes.push_back(std::hash<std::string>{}(place.has_line()
+                                                  ? text(place.source, ":", place.line)
+                                                  : text(place.code.file, "+", place.code.offset)));
+  }
+  return hashes;
+}
+
 }  // namespace
 
 void Errands::serve_all() {
@@ -74,6 +84,9 @@ void Errands::serve(Process& process) {
     case Errand::Kind::describe_site:
       errand.words.assign(
           describe_briefly(places_.callers_of({process.index, read_record<Site>(errand)})));
+      break;
+    case Errand::Kind::hash_callers:
+      errand.words.assign(encode(hashes_of(places_.callers_of(read_record<ProcessSite>(errand)))));
       break;
     case Errand::Kind::note_code:
       places_.note_files({process.index, read_record<Site>(errand)});

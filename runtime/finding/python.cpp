@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <csignal>
+#include <ctime>
 #include <map>
 #include <memory>
 #include <span>
@@ -128,6 +129,13 @@ ScriptFrame describe_frame(const Owned& code, int line) {
   return {words_of(get(code, "co_name")), words_of(get(code, "co_filename")), line};
 }
 
+/// As in Python's own tracebacks, an import statement stands for what lies behind it. So does a
+/// call of mpi4py, whose compiled part adds frames to a traceback.
+bool is_machinery(const ScriptFrame& frame) {
+  return frame.source.starts_with("<frozen importlib") || frame.source.starts_with("mpi4py/MPI") ||
+         frame.source.starts_with("src/mpi4py/MPI");
+}
+
 Chain chain_within(ChainNumber inner) {
   return inner != ChainNumber::none ? callers_at(site_of(inner)) : Chain{};
 }
@@ -160,10 +168,7 @@ ChainNumber add_current_frames(ChainNumber inner) {
     python().hold(code);  // For good, so that no other code gets its address.
     chain.script.push_back(describe_frame(share(code), line));
   }
-  // As in Python's own tracebacks, an import statement stands for the machinery behind it.
-  std::erase_if(chain.script, [](const ScriptFrame& frame) {
-    return frame.source.starts_with("<frozen importlib");
-  });
+  std::erase_if(chain.script, is_machinery);
   const ChainNumber number = number_chain(chain);
   const std::scoped_lock lock(mutex);
   return known[key] = number;
@@ -189,6 +194,7 @@ PyObject* on_exit(PyObject* /*self*/, PyObject* /*arguments*/) {
       frames.push_back(describe_frame(get(get(step, "tb_frame"), "f_code"),
                                       static_cast<int>(python().number_of(line.get()))));
     }
+    std::erase_if(frames, is_machinery);
     std::ranges::reverse(frames);
     frames.resize(std::min(frames.size(), most_python_frames));
     uncaught = new Uncaught(std::move(found));
@@ -255,6 +261,32 @@ void watch_python() {
                               api.make_function(&question_method, nullptr, nullptr)))) {
     own(api.call(signals.get(), "siginterrupt", "ii", script_signal, 0));
     job.record->runs_script = true;
+  }
+}
+
+void note_script_at_crash(int signal, std::span<const std::uintptr_t> stack) {
+  if (!runs_python_here()) {
+    return;
+  }
+  // The crash may have left a lock taken. If we hang, the same signal ends the process anyway.
+  sigevent event{};
+  event.sigev_notify = SIGEV_SIGNAL;
+  event.sigev_signo = signal;
+  timer_t timer{};
+  const itimerspec patience{.it_interval = {}, .it_value = {.tv_sec = 2, .tv_nsec = 0}};
+  sigset_t ending;
+  sigemptyset(&ending);
+  sigaddset(&ending, signal);
+  if (timer_create(CLOCK_MONOTONIC, &event, &timer) == 0) {
+    timer_settime(timer, 0, &patience, nullptr);
+    sigset_t earlier;
+    pthread_sigmask(SIG_UNBLOCK, &ending, &earlier);
+    const Chain inner{{stack.begin(), std::ranges::find_if(stack, is_in_python)}};
+    const int state = python().lock();
+    job.record->crashed_script_chain = add_current_frames(number_chain(inner));
+    python().unlock(state);
+    pthread_sigmask(SIG_SETMASK, &earlier, nullptr);
+    timer_delete(timer);
   }
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 
 #include "base/sentence.hpp"
 #include "finding/chain.hpp"
@@ -19,6 +20,10 @@ ChainNumber with_python_frames(ChainNumber inner);
 /// If this is Python, has it tell us of an exception that ends the script, and tell the launcher
 /// where the script is when that asks.
 void watch_python();
+
+/// For the handler of a signal that is about to end the process: leaves the stack in the process's
+/// record, with the script's frames in place of the interpreter's, if that still works.
+void note_script_at_crash(int signal, std::span<const std::uintptr_t> stack);
 
 /// "raised KeyError: 'x' (run.py:7)", once the script has ended by an exception.
 std::optional<Sentence> uncaught_exception();

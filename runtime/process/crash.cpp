@@ -5,10 +5,12 @@
 
 #include <array>
 #include <atomic>
+#include <boost/container/static_vector.hpp>
 #include <charconv>
 #include <csignal>
 #include <cstdio>
 
+#include "finding/python.hpp"
 #include "protocol/errand.hpp"
 #include "segment/job.hpp"
 
@@ -34,29 +36,24 @@ std::atomic_flag is_reporting;
 alignas(16) std::array<std::byte, 262144> handler_stack;
 
 /// Filled without the heap, which may be what broke.
-struct StackText {
-  std::array<char, 1024> letters{};
-  char* end = letters.data();
-  bool is_past_handler = false;
-};
+struct CrashStack {
+  static constexpr std::size_t most_frames = 64;
 
-_Unwind_Reason_Code note_crash_frame(_Unwind_Context* frame, void* state) {
-  auto& stack = *static_cast<StackText*>(state);
-  int was_interrupted = 0;
-  // The launcher expects return addresses, which lie just after their instruction.
-  const std::uintptr_t address = _Unwind_GetIPInfo(frame, &was_interrupted);
-  stack.is_past_handler |= was_interrupted != 0;
-  if (stack.is_past_handler) {
-    const auto [end, error] =
-        std::to_chars(stack.end, &stack.letters.back(), address + was_interrupted);
-    if (error != std::errc{}) {
-      return _URC_END_OF_STACK;
+  CrashStack() { _Unwind_Backtrace(note_frame, this); }
+
+  static _Unwind_Reason_Code note_frame(_Unwind_Context* frame, void* state) {
+    auto& stack = *static_cast<CrashStack*>(state);
+    int was_interrupted = 0;
+    // The launcher expects return addresses, which lie just after their instruction.
+    const std::uintptr_t address = _Unwind_GetIPInfo(frame, &was_interrupted);
+    if (was_interrupted != 0 || !stack.addresses.empty()) {  // Past the handler's own frames.
+      stack.addresses.push_back(address + was_interrupted);
     }
-    *end = ' ';
-    stack.end = end + 1;
+    return stack.addresses.size() == most_frames ? _URC_END_OF_STACK : _URC_NO_REASON;
   }
-  return _URC_NO_REASON;
-}
+
+  boost::container::static_vector<std::uintptr_t, most_frames> addresses;
+};
 
 bool has_place_in_job() {
   return (getpid() != loading_process || try_to_join_job()) && job.has_launcher() &&
@@ -68,11 +65,16 @@ void report_crash(int number) {
   if (!has_place_in_job() || is_reporting.test_and_set()) {
     return;
   }
-  StackText stack;
+  constexpr std::size_t most_digits = 20;
+  std::array<char, (most_digits + 1) * CrashStack::most_frames> letters{};
+  char* end = letters.data();
   if (number != 0) {
-    _Unwind_Backtrace(note_crash_frame, &stack);
+    for (const CrashStack stack; const std::uintptr_t address : stack.addresses) {
+      end = std::to_chars(end, end + most_digits, address).ptr;
+      *end++ = ' ';
+    }
   }
-  run_errand(Errand::Kind::crash, number, {stack.letters.data(), stack.end});
+  run_errand(Errand::Kind::crash, number, {letters.data(), end});
   if (number != 0 && ftrylockfile(stdout) == 0) {
     std::fflush(stdout);  // The program may have given it a buffer again.
     funlockfile(stdout);
@@ -97,6 +99,10 @@ void on_crash(int number, siginfo_t* cause, void* context) {
   }
   if (reports) {
     report_crash(stays || !is_handler(earlier) ? number : 0);
+  }
+  if (earlier.sa_handler == SIG_DFL && has_place_in_job() && job.record->runs_script) {
+    const CrashStack stack;
+    note_script_at_crash(number, {stack.addresses.data(), stack.addresses.size()});
   }
   errno = earlier_errno;
   if (!stays) {

@@ -22,7 +22,7 @@
 namespace minimpi {
 
 /// Raise this with every change to this file, record.hpp or base/job_settings.hpp.
-constexpr std::uint32_t layout_version = 29;
+constexpr std::uint32_t layout_version = 30;
 
 constexpr std::size_t cache_line = 64;
 /// Cores fetch lines in pairs, so words with different writers stay this far apart.

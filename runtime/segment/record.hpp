@@ -84,6 +84,8 @@ struct Errand {
     note_code,
     /// The text is an encoded Site. The answer is its place, in words.
     describe_site,
+    /// The text is an encoded ProcessSite. The answer is a hash for each of its callers, by line.
+    hash_callers,
     /// A send that was buffered in the trial `number` has been received; see run/stalls.hpp.
     buffering_helped,
     /// The text is an encoded Finding about the given step `number`; see protocol/journal.hpp.
@@ -144,6 +146,8 @@ struct ProcessRecord {
   /// Whether it answers script_signal, and its answer.
   std::atomic<bool> runs_script;
   std::atomic<ChainNumber> script_chain;
+  /// Where the script was when the process crashed.
+  std::atomic<ChainNumber> crashed_script_chain;
   /// The launcher sets this to the number of a trial, to have the process buffer its stuck sends.
   std::atomic<int> buffering_trial;
 

@@ -94,6 +94,10 @@ class InC(Traced):
 
 
 class InCpp(Scenario):
+    def test_inlined_reductions_in_opposite_orders(self):
+        result = mpiexec("-n", 2, "--check", program("inlined"), "sums")
+        self.fails(result, 0, "[collective-order]", "solver::energy()", "solver::mass()")
+
     def test_inlined_frames_count(self):
         receive, exchange, step = (
             site("reports/inlined.cpp", f"// the {mark}")
@@ -165,6 +169,19 @@ class InPython(Traced):
     def test_a_rank_that_raised_is_the_cause(self):
         cause = f"rank 1 raised KeyError: 'missing' ({self.line('mistake')}), and the others wait"
         self.fails(mpiexec(*self.JOB, "raises"), 1, "mpiexec: deadlock", cause)
+
+    def test_a_report_is_placed_at_a_line_and_not_at_pythons_exit(self):
+        report = self.folder() / "report.sarif"
+        mpiexec("--report", report, *self.JOB, "first_raises")
+        (result,) = json.loads(report.read_text())["runs"][0]["results"]
+        line = result["locations"][0]["physicalLocation"]["region"]["startLine"]
+        self.assertEqual(f"script.py:{line}", self.line("receive"))
+
+    def test_a_crash_has_pythons_lines(self):
+        for how, code in ("abort", 134), ("crash", 139):
+            result = mpiexec(*self.JOB, "crashes", how)
+            self.fails(result, code, f" at {self.line(how)}\n", self.line("way to it"))
+            self.assertNotIn("PyEval", result.stderr)
 
     def test_a_time_out_finds_a_script_outside_mpi(self):
         self.fails(mpiexec("--timeout", 4, *self.JOB, "sleeps"), 124, self.line("sleep"))

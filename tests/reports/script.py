@@ -1,6 +1,7 @@
 """Calls MPI as mpi4py does: from Python, finalizing when the interpreter is gone."""
 
 import ctypes
+import os
 import sys
 import time
 
@@ -10,7 +11,7 @@ rank = ctypes.c_int()
 
 
 def receive():
-    mpi.MPI_Recv(ctypes.byref(rank), 1, INT, 1, 0, WORLD, None)  # the receive
+    mpi.MPI_Recv(ctypes.byref(rank), 1, INT, 1 - rank.value, 0, WORLD, None)  # the receive
 
 
 def barrier():
@@ -19,6 +20,12 @@ def barrier():
 
 def look_up():
     return {}["missing"]  # the mistake
+
+
+def crash():
+    if sys.argv[3] == "abort":
+        os.abort()  # the abort
+    ctypes.CDLL(None).strlen(None)  # the crash
 
 
 def dawdle():
@@ -31,9 +38,11 @@ mpi.MPI_Comm_rank(WORLD, ctypes.byref(rank))
 if sys.argv[2] == "barriers":
     barrier()  # the first
     barrier()  # the second
-elif rank.value == 0:
+elif rank.value == int(sys.argv[2] == "first_raises"):
     receive()  # the caller
-elif sys.argv[2] == "raises":
+elif sys.argv[2] in ("raises", "first_raises"):
     look_up()
+elif sys.argv[2] == "crashes":
+    crash()  # the way to it
 elif sys.argv[2] == "sleeps":
     dawdle()

@@ -5,10 +5,13 @@
 
 #include <algorithm>
 #include <boost/container_hash/hash.hpp>
+#include <map>
 #include <unordered_map>
 
+#include "base/encoding.hpp"
 #include "finding/callers.hpp"
 #include "message/transport.hpp"
+#include "protocol/errand.hpp"
 #include "tools/checker/storage.hpp"
 
 extern "C" void* __libc_stack_end;  // NOLINT(*-reserved-identifier,*-naming): glibc's
@@ -50,24 +53,28 @@ std::size_t mark_of_buffer(std::uintptr_t address) {
   return hash;
 }
 
-Approach through(const Chain& chain) {
+/// Takes a hash for each frame, from the innermost on.
+Approach through(const std::vector<std::size_t>& frames) {
   Approach approach;
   std::size_t hash = 0;
-  std::size_t depth = 0;
-  const auto add = [&](const auto& frame) {
-    boost::hash_combine(hash, frame);
-    std::fill(&approach.callers[std::min(depth++, approach.callers.size() - 1)],
+  for (std::size_t depth = 0; depth < frames.size(); ++depth) {
+    boost::hash_combine(hash, frames[depth]);
+    std::fill(&approach.callers[std::min(depth, approach.callers.size() - 1)],
               approach.callers.end(), hash);
-  };
-  // Within a script's frames lie only those of its bindings.
-  for (const std::uintptr_t address :
-       chain.script.empty() ? chain.return_addresses : std::vector<std::uintptr_t>{}) {
-    add(offset_in_file(address));
-  }
-  for (const ScriptFrame& frame : chain.script) {
-    add(std::pair(frame.source, frame.line));
   }
   return approach;
+}
+
+std::vector<std::size_t> hashes_by_address(const Chain& chain) {
+  std::vector<std::size_t> frames;
+  // Within a script's frames lie only those of its bindings.
+  if (chain.script.empty()) {
+    std::ranges::transform(chain.return_addresses, std::back_inserter(frames), offset_in_file);
+  }
+  for (const ScriptFrame& frame : chain.script) {
+    frames.push_back(boost::hash_value(std::pair(frame.source, frame.line)));
+  }
+  return frames;
 }
 
 }  // namespace
@@ -79,7 +86,7 @@ Approach Approach::of(const Call& call) {
   static auto& known = *new std::unordered_map<Site, Approach>;
   const auto [entry, is_new] = known.try_emplace(call.site());
   if (is_new) {
-    entry->second = through(callers_at(call.site()));
+    entry->second = through(hashes_by_address(callers_at(call.site())));
   }
   Approach approach = entry->second;
   for (const BufferUse& use : call.traits().buffers()) {
@@ -88,6 +95,18 @@ Approach Approach::of(const Call& call) {
     }
   }
   return approach;
+}
+
+const Approach& Approach::by_lines(ProcessSite where) {
+  static auto& known = *new std::map<ProcessSite, Approach>;
+  const auto [entry, is_new] = known.try_emplace(where);
+  if (is_new) {
+    run_errand(Errand::Kind::hash_callers, 0, encode(where));
+    const std::string_view answer = job.record->errand.words.view();
+    entry->second =
+        through(decode<std::vector<std::size_t>>(answer).value_or(std::vector<std::size_t>{}));
+  }
+  return entry->second;
 }
 
 bool Approach::are_swapped(const Approach& our_first, const Approach& their_first,

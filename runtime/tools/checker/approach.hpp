@@ -10,6 +10,8 @@ namespace minimpi {
 struct Approach {
   /// All zero for a call that has no data.
   static Approach of(const Call& call);
+  /// Its callers by their lines, so that inlined ones count. It takes a word with the launcher.
+  static const Approach& by_lines(ProcessSite where);
 
   [[nodiscard]] bool differs_from(const Approach& other) const {
     return callers.back() != other.callers.back();
@@ -20,7 +22,7 @@ struct Approach {
 
   /// Hashes of the innermost caller, of the two innermost, and so on. The last is of them all.
   std::array<std::size_t, 8> callers{};
-  /// A hash of where the buffers lie, which tells the calls apart where their callers were inlined.
+  /// A hash of where the buffers lie, which tells the calls apart where their callers do not.
   std::size_t buffers = 0;
 };
 

@@ -127,15 +127,25 @@ class CollectiveChecker final : public Observer {
     }
   }
 
+  static bool are_swapped(const Meeting& then, const Meeting& now) {
+    const auto are_swapped_by = [&](const auto& approach_of) {
+      return Approach::are_swapped(approach_of(then.ours), approach_of(then.theirs),
+                                   approach_of(now.ours), approach_of(now.theirs));
+    };
+    return are_swapped_by([](const CollectiveFacts& facts) { return facts.approach; }) ||
+           (then.ours.call.site != now.ours.call.site &&
+            are_swapped_by([](const CollectiveFacts& facts) {
+              return Approach::by_lines({facts.call.process, facts.call.site});
+            }));
+  }
+
   /// Ranks may well reach one collective in different ways. It is suspect if they later trade ways.
   void look_for_swap(const Meeting& now) {
     constexpr std::size_t most_remembered = 16;
     const auto earlier = std::ranges::find_if(unlike_, [&](const Meeting& then) {
       return then.ours.context == now.ours.context &&
              then.ours.call.function == now.ours.call.function &&
-             then.ours.common.root == now.ours.common.root &&
-             Approach::are_swapped(then.ours.approach, then.theirs.approach, now.ours.approach,
-                                   now.theirs.approach);
+             then.ours.common.root == now.ours.common.root && are_swapped(then, now);
     });
     if (earlier == unlike_.end()) {
       unlike_.push_front(now);
