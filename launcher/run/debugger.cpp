@@ -199,9 +199,14 @@ void Debugger::stop_at(const std::vector<ProcessIndex>& processes) {
   in_vain_since_ = Clock::now();
 }
 
+bool Debugger::is_any_stopped() const {
+  return std::ranges::any_of(processes_, [](const Process& process) {
+    return process.is_under_gdb && process.is_live() && status_of(process.program()).is_stopped();
+  });
+}
+
 void Debugger::look_for_waits_in_vain() {
   const Process* waiter = nullptr;
-  bool is_any_stopped = false;
   bool is_any_running = false;
   for (const Process& process : processes_) {
     if (runs_under_gdb(process)) {
@@ -209,11 +214,9 @@ void Debugger::look_for_waits_in_vain() {
       const bool waits =
           process.record->queues.is_in_call && status_of(process.program()).state == 'S';
       waiter = waits ? &process : waiter;
-    } else if (process.is_under_gdb && process.is_live()) {
-      is_any_stopped |= status_of(process.program()).is_stopped();
     }
   }
-  if (!(verdict_.must_end() ? is_any_running : waiter != nullptr && is_any_stopped)) {
+  if (!(verdict_.must_end() ? is_any_running : waiter != nullptr && is_any_stopped())) {
     in_vain_since_ = Clock::now();
   } else if (Clock::now() - in_vain_since_ > patience) {
     verdict_.say(verdict_.must_end()

@@ -44,6 +44,8 @@ class Debugger {
   void on_child_end(pid_t child);
 
   [[nodiscard]] bool is_running() const { return gdb_ != 0; }
+  /// Whether gdb holds a rank.
+  [[nodiscard]] bool is_any_stopped() const;
 
  private:
   void start();

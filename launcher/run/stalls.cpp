@@ -24,6 +24,15 @@ void keep_likely_culprits(Finding& stall) {
   });
 }
 
+Finding as_reliance(Finding stall) {
+  const ShownCall& send = stall.unbuffered[0];
+  stall.kind = FindingKind::buffering;
+  stall.severity = Severity::error;
+  stall.summary = sentence("the program relies on buffering: without it, ",
+                           call_at(send.where, send.function), " ends in a deadlock");
+  return stall;
+}
+
 }  // namespace
 
 void Stalls::look() {
@@ -47,12 +56,31 @@ void Stalls::look() {
     verdict_.fail({exit_failed, stall});
   } else if (stall->kind == FindingKind::suspected_hang) {
     suspect(*stall);
+  } else if (!open_trials_.empty() && !plan_.is_debugged() &&
+             open_trials_.begin()->second.stall.kind == FindingKind::deadlock) {
+    fail_before(open_trials_.begin()->second, open_trials_.begin()->second.stall);
   } else {
-    // A debugger shows the ranks where they are now, and so must the report.
-    const bool has_earlier = !open_trials_.empty() && !plan_.is_debugged() &&
-                             open_trials_.begin()->second.kind == FindingKind::deadlock;
-    verdict_.fail({exit_failed, has_earlier ? open_trials_.begin()->second : *stall});
+    verdict_.fail({exit_failed, *stall});  // A debugger shows the ranks where they are now.
   }
+}
+
+void Stalls::fail_before(const Trial& trial, Finding finding) {
+  if (streams_.bytes_taken() > trial.output) {
+    finding.causes.emplace_back(
+        "the last output came after this point, when buffering was tried as a cure");
+  }
+  verdict_.fail({exit_failed, std::move(finding), trial.began});
+}
+
+Sentence Stalls::describe_withholding(const Finding& stall) const {
+  const FunctionId function = stall.unbuffered[0].function;
+  return sentence(
+      plan_.check != CheckLevel::off ? "--check"
+      : plan_.seed                   ? "this seed"
+                                     : "this run",
+      " makes ", function_name(function),
+      traits_of(function).is_collective ? " wait for all ranks" : " wait for its receiver",
+      ", as any MPI may");
 }
 
 void Stalls::suspect(const Finding& suspicion) {
@@ -67,12 +95,24 @@ void Stalls::suspect(const Finding& suspicion) {
 
 void Stalls::begin_trial(Finding stall) {
   keep_likely_culprits(stall);
+  if (debugger_.is_running() && !verdict_.ignores(as_reliance(stall)) &&
+      !std::exchange(has_paused_, true)) {
+    stall.kind = FindingKind::whereabouts;
+    stall.hints = {sentence(describe_withholding(stall), "; 'continue' tries buffering as a cure")};
+    stall.hints_left_out = 0;
+    verdict_.show(stall);
+    return debugger_.stop_at({stall.unbuffered[0].where.process});
+  }
+  if (debugger_.is_any_stopped()) {
+    return;
+  }
+  has_paused_ = false;
   ++trials_;
   for (const ShownCall& call : stall.unbuffered) {
     processes_[call.where.process].record->buffering_trial = trials_;
   }
+  open_trials_[trials_] = {stall, Clock::now(), streams_.bytes_taken()};
   ring(processes_[stall.unbuffered[0].where.process].mailbox->bell);
-  open_trials_[trials_] = std::move(stall);
 }
 
 void Stalls::on_buffering_helped(int trial) {
@@ -80,32 +120,22 @@ void Stalls::on_buffering_helped(int trial) {
   if (!open || verdict_.must_end()) {
     return;
   }
-  Finding stall = std::move(open.mapped());
+  Finding stall = open.mapped().stall;
   const ShownCall& send = stall.unbuffered[0];
   // A unit test's case may expect the deadlock, and a seed is there to show it.
   const bool goes_on = plan_.check != CheckLevel::off && !plan_.test_reports;
-  stall.hints = {sentence(
-      plan_.check != CheckLevel::off ? "--check"
-      : plan_.seed                   ? "this seed"
-                                     : "this run",
-      " makes ", function_name(send.function),
-      traits_of(send.function).is_collective ? " wait for all ranks" : " wait for its receiver",
-      ", as any MPI may: a program must not rely on buffering")};
+  stall.hints = {sentence(describe_withholding(stall), ": a program must not rely on buffering")};
   stall.hints_left_out = 0;
   if (!traits_of(send.function).is_collective) {
     stall.hints.emplace_back(facing_sends_hint);
   }
-  Finding reliance = stall;
-  reliance.kind = FindingKind::buffering;
-  reliance.severity = Severity::error;
-  reliance.summary = sentence("the program relies on buffering: without it, ",
-                              call_at(send.where, send.function), " ends in a deadlock");
+  const Finding reliance = as_reliance(stall);
   if (goes_on || verdict_.ignores(reliance)) {
     if (verdict_.add(reliance)) {
       debugger_.stop_at({send.where.process});
     }
   } else {
-    verdict_.fail({exit_failed, stall.kind == FindingKind::deadlock ? stall : reliance});
+    fail_before(open.mapped(), stall.kind == FindingKind::deadlock ? stall : reliance);
   }
 }
 

@@ -137,6 +137,7 @@ void Streams::take(Source& source) {
   source.pending.resize(before + available);
   const ssize_t bytes = read(source.pipe.number(), &source.pending[before], available);
   source.pending.resize(before + std::max<ssize_t>(bytes, 0));
+  bytes_taken_ += source.pending.size() - before;
   source.last_read = Clock::now();
   const auto piece = std::string_view(source.pending).substr(before);
   if (const auto line_end = piece.rfind('\n'); line_end != std::string_view::npos) {

@@ -47,6 +47,8 @@ class Streams {
   /// Lets a sink that is a pipe hold more, so that we need not wait for a slow reader.
   void widen_sinks();
 
+  /// Of all that the processes have written.
+  [[nodiscard]] std::uint64_t bytes_taken() const { return bytes_taken_; }
   [[nodiscard]] bool is_flushed() const;
   /// The errno of the first write that failed, or 0.
   [[nodiscard]] int write_error() const { return write_error_; }
@@ -103,6 +105,7 @@ class Streams {
   bool keeps_seeded_order_;
   /// Set during catch_up(), when that process's lines pass even out of turn.
   std::optional<ProcessIndex> catching_up_;
+  std::uint64_t bytes_taken_ = 0;
   int write_error_ = 0;
 };
 

@@ -93,7 +93,7 @@ Supervisor::Supervisor(const JobPlan& plan, const Signals& signals, Cloner* clon
       endings_(segment_, processes_, places_, verdict_),
       debugger_(plan, debugger_output_, processes_, streams_, places_, verdict_,
                 signals.earlier_mask),
-      stalls_(plan, processes_, places_, verdict_, debugger_),
+      stalls_(plan, processes_, places_, streams_, verdict_, debugger_),
       errands_(processes_, streams_, places_, verdict_, worlds_, endings_, debugger_, stalls_) {}
 
 Outcome Supervisor::run() {
@@ -211,7 +211,7 @@ void Supervisor::finish_output(Clock::time_point ended_at) {
   if (plan_.records_calls()) {
     try {
       show_recording(plan_, segment_, processes_, places_, ended_at,
-                     {verdict_.shown(), verdict_.describe_failure()},
+                     {verdict_.shown(), verdict_.describe_failure(), verdict_.failure_as_of()},
                      [&](const std::string& report) { verdict_.say(report); });
     } catch (const Refusal& refusal) {
       verdict_.fail_late(refusal);
@@ -220,7 +220,8 @@ void Supervisor::finish_output(Clock::time_point ended_at) {
   }
   if (plan_.is_simulated() && plan_.scaling.empty()) {
     verdict_.say(text("the simulated time is ", duration(segment_.header().tools.simulated_until),
-                      " on ", counted(plan_.ranks(), "rank")));
+                      " on ", counted(plan_.ranks(), "rank"),
+                      verdict_.must_end() ? ", up to the last MPI call" : ""));
   }
   verdict_.conclude();
   flush();

@@ -16,6 +16,8 @@ struct Failure {
   int exit_code;
   /// None if there is nothing to say, or nobody to say it to.
   std::optional<Finding> finding{};
+  /// When the ranks were as the finding says, if they were let go on since.
+  std::optional<Clock::time_point> as_of{};
 };
 
 class Verdict {
@@ -47,6 +49,9 @@ class Verdict {
 
   [[nodiscard]] bool must_end() const { return must_end_; }
   [[nodiscard]] int exit_code() const;
+  [[nodiscard]] std::optional<Clock::time_point> failure_as_of() const {
+    return failure_ ? failure_->as_of : std::nullopt;
+  }
   /// See Outcome.
   [[nodiscard]] const auto& warnings() const { return warnings_; }
   /// Those that the failure concerns.

@@ -99,12 +99,17 @@ class IdealRun {
   std::vector<std::pair<std::ptrdiff_t, Time>> latest_;
 };
 
+bool is_unfinished(const History& history) {
+  return !history.endings.empty() || std::ranges::any_of(history.spans, &Span::is_stuck);
+}
+
 void add_ranks(const History& history, Analysis& analysis) {
   std::vector<std::pair<Time, Time>> lives(history.ranks.size(), {INT64_MAX, 0});
   for (const std::string& name : history.ranks) {
     analysis.ranks.push_back({name});
   }
   Time all_waiting = 0;
+  Time stuck_waiting = 0;
   for (const Span& span : history.spans) {
     auto& [first, last] = lives[span.process];
     std::tie(first, last) = std::pair(std::min(first, span.start), std::max(last, span.end));
@@ -113,16 +118,23 @@ void add_ranks(const History& history, Analysis& analysis) {
     rank.in_mpi += span.thread == 0 ? span.end - span.start : 0;
     rank.waited += span.thread == 0 ? span.waited : 0;
     all_waiting += span.waited;
+    stuck_waiting += span.is_stuck ? span.waited : 0;
   }
   const std::vector<Time> blame = trace_blame_to_roots(history);
   for (std::size_t process = 0; process < blame.size(); ++process) {
     analysis.ranks[process].kept_others = blame[process];
   }
   for (const History::Ending& ending : history.endings) {
-    analysis.ranks[ending.process].life = history.end - lives[ending.process].first;
+    Analysis::Rank& rank = analysis.ranks[ending.process];
+    rank.life = history.end - lives[ending.process].first;
+    // Calls that never returned were waiting for the ranks that never came back to MPI.
+    rank.kept_others += stuck_waiting / std::ssize(history.endings);
   }
   const auto& slowest = *std::ranges::max_element(analysis.ranks, {}, &Analysis::Rank::kept_others);
-  if (slowest.kept_others > 0) {
+  // In a deadlock nobody is late. A simulated clock stands still until its rank calls MPI.
+  const bool is_telling =
+      !is_unfinished(history) || (!history.endings.empty() && !history.is_simulated);
+  if (slowest.kept_others > 0 && is_telling) {
     analysis.culprit = text("the others waited most for rank ", slowest.name, ": ",
                             percent(slowest.kept_others, all_waiting), " of all waiting");
   }
@@ -186,7 +198,9 @@ Analysis analyse(const History& history) {
     add_ranks(history, analysis);
     analysis.efficiency =
         describe_efficiency(history, analysis, IdealRun(history, previous).length());
-    add_path(history, previous, analysis);
+    if (!is_unfinished(history)) {
+      add_path(history, previous, analysis);
+    }
   }
   return analysis;
 }

@@ -36,7 +36,8 @@ struct Analysis {
   std::string culprit;
   /// "efficiency 50% = load balance 50% x serialisation 100% x transfer 100%"
   std::string efficiency;
-  /// The chain of work that the job's end had to wait for, from its start on.
+  /// The chain of work that the job's end had to wait for, from its start on. Empty if the job
+  /// did not get to its end.
   std::vector<Stretch> path;
   /// The longest first.
   std::vector<Share> path_shares;

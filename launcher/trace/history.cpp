@@ -63,8 +63,9 @@ using CollectiveKey = std::tuple<int, std::uint64_t, std::int64_t, int>;
 
 class HistoryReader {
  public:
-  HistoryReader(const Processes& processes, Places& places, bool with_arguments)
-      : processes_(processes), places_(places), with_arguments_(with_arguments) {}
+  HistoryReader(const Processes& processes, Places& places, std::int64_t cut_at,
+                bool with_arguments)
+      : processes_(processes), places_(places), cut_at_(cut_at), with_arguments_(with_arguments) {}
 
   void begin_process(int process) {
     process_ = process;
@@ -170,6 +171,9 @@ class HistoryReader {
   }
 
   void add_call(const CallRecord& record) {
+    if (record.start > cut_at_) {
+      return;
+    }
     Form& form = forms_.at(record.head.owner);
     const std::span numbers(reinterpret_cast<const std::int64_t*>(&record + 1),
                             record.head.words - sizeof record / 8);
@@ -188,7 +192,7 @@ class HistoryReader {
     span.is_poll = traits_of(form.record->function).polls;
     span.sends = traits_of(form.record->function).send_mode != SendMode::none;
     span.has_waited = record.has_waited;
-    span.is_stuck = record.end == 0;
+    span.is_stuck = record.end == 0 || record.end > cut_at_;
     if (form.record->count_index < numbers.size()) {
       const std::int64_t count = std::max<std::int64_t>(numbers[form.record->count_index], 0);
       if (__builtin_mul_overflow(count, form.record->item_bytes, &span.bytes)) {
@@ -311,6 +315,7 @@ class HistoryReader {
 
   const Processes& processes_;
   Places& places_;
+  std::int64_t cut_at_;
   bool with_arguments_;
   History history_;
   std::map<std::pair<std::string, std::string>, int> sites_;
@@ -331,12 +336,12 @@ class HistoryReader {
 }  // namespace
 
 History read_history(std::span<const TraceChunk> chunks, const Processes& processes, Places& places,
-                     std::int64_t ended_at, bool with_arguments) {
+                     std::int64_t ended_at, bool is_cut_there, bool with_arguments) {
   std::map<int, std::vector<const TraceChunk*>> by_process;
   for (const TraceChunk& chunk : chunks) {
     by_process[chunk.process].push_back(&chunk);
   }
-  HistoryReader reader(processes, places, with_arguments);
+  HistoryReader reader(processes, places, is_cut_there ? ended_at : INT64_MAX, with_arguments);
   for (const Process& process : processes) {
     reader.begin_process(number_of(process.index));
     for (const TraceChunk* chunk : by_process[number_of(process.index)]) {

@@ -123,9 +123,9 @@ struct History {
   }
 };
 
-/// Calls that never returned end at `ended_at`, on the Clock. Without `with_arguments`, each site
-/// has one label.
+/// Calls that never returned end at `ended_at`, on the Clock. With `is_cut_there`, all later ones
+/// are left out. Without `with_arguments`, each site has one label.
 History read_history(std::span<const TraceChunk> chunks, const Processes& processes, Places& places,
-                     std::int64_t ended_at, bool with_arguments);
+                     std::int64_t ended_at, bool is_cut_there, bool with_arguments);
 
 }  // namespace minimpi

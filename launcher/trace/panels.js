@@ -162,6 +162,7 @@ function fillTables() {
     onChoosing(row, () => chooseSite(site, row));
   });
   const pathTime = data.shareTime.reduce((sum, time) => sum + time, 0);
+  element('path-panel').hidden = element('shows-path').parentNode.hidden = pathTime === 0;
   fillTable('path', [...data.shareSite.entries()], (row, [at, site]) => {
     fillCells(row, [`${data.shareIsComputing[at] ? 'computing before' : 'in'} ${data.siteFunction[site]}`,
                     data.sitePlace[site], duration(data.shareTime[at]), percent(data.shareTime[at], pathTime)]);

@@ -28,7 +28,7 @@ std::string tabulate_path(const History& history, const Analysis& analysis) {
     rows.push_back({text(is_computing ? "computing before " : "in ", site.function), site.place,
                     duration(time), percent(time, analysis.path_time)});
   }
-  return aligned(rows, 2);
+  return shares.empty() ? "" : aligned(rows, 2) + "\n";
 }
 
 std::string tabulate_ranks(std::vector<Analysis::Rank> ranks) {
@@ -54,7 +54,7 @@ std::string describe_profile(const History& history, const Analysis& analysis) {
               history.is_simulated ? ", in simulated time" : "",
               "; times are summed over the ranks\n",
               history.is_crowded ? text("note: ", crowded_note, "\n") : "",
-              tabulate_sites(history.sites), "\n", tabulate_path(history, analysis), "\n",
+              tabulate_sites(history.sites), "\n", tabulate_path(history, analysis),
               tabulate_ranks(analysis.ranks), analysis.efficiency, "\n", analysis.culprit);
 }
 

@@ -87,8 +87,9 @@ void show_recording(const JobPlan& plan, const Segment& segment, const Processes
                        region.get_size() / trace_chunk_bytes - 1);
   History history = read_history(
       room.first(std::min<std::size_t>(trace.chunks_taken, room.size())), processes, places,
-      plan.is_simulated() ? header.tools.simulated_until + 1 : ended_at.time_since_epoch().count(),
-      !plan.trace_path.empty());
+      plan.is_simulated() ? header.tools.simulated_until + 1
+                          : aftermath.as_of.value_or(ended_at).time_since_epoch().count(),
+      aftermath.as_of.has_value(), !plan.trace_path.empty());
   history.command = boost::join(plan.programs[0].words, " ");
   history.is_simulated = plan.is_simulated();
   history.is_crowded = !plan.is_simulated() && plan.ranks() > header.settings.cores;

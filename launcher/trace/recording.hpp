@@ -14,6 +14,8 @@ namespace minimpi {
 struct Aftermath {
   const std::vector<ShownFinding>& shown;
   std::optional<ShownFinding> failure;
+  /// What came later is left out, as the failure tells of this moment.
+  std::optional<Clock::time_point> as_of;
 };
 
 /// Before the first rank starts. Throws a Refusal if the trace could not be written later.

@@ -91,6 +91,14 @@ class InTerminal(Scenario):
         self.assertIn("this seed makes MPI_Bcast wait", self.ask("run"))
         self.assertEqual(self.quit(), 1)
 
+    def test_ranks_stop_in_the_sends_that_are_not_buffered(self):
+        self.start("-n", 2, "--check", "--gdb", "all", WRAPPED, "careless")
+        self.assertIn("'continue' tries buffering", self.ask("run"))
+        for rank in range(2):
+            self.assertIn("pending send: MPI_Send", self.ask(f"mpi-queues {rank}"))
+        self.assertIn("[buffering]", self.ask("continue"))
+        self.assertEqual(self.quit(), 1)
+
     def test_a_failing_outcome_replays(self):
         job = "-n", 2, WRAPPED, "broadcast_first"
         choices = mpiexec("--explore", "all", *job).stderr.split("--replay ")[1].split()[0]

@@ -76,6 +76,13 @@ class TraceEvents(Scenario):
             slices = self.trace("-n", 2, "--timeout", 2, program("endings"), mode, code=code)
             self.assertEqual(self.stuck(slices), [(0, "MPI_Barrier")])
 
+    def test_a_trial_of_buffering_is_left_out(self):
+        job = "-n", 2, program("wrapped"), "careless"
+        replay = mpiexec("--explore", "all", *job).stderr.split("--replay ")[1].split()[0]
+        slices = self.trace("--replay", replay, *job, code=1)
+        self.assertEqual(self.stuck(slices), [(0, "MPI_Send"), (1, "MPI_Send")])
+        self.assertNotIn("MPI_Recv", [each["name"] for each in slices])
+
     def test_interruption(self):
         job = Background(self, MPIEXEC, "-n", 2, "--trace", self.path, program("talk"), "ask")
         job.expect("How many")
@@ -112,6 +119,14 @@ class TraceEvents(Scenario):
 
 
 class Profile(Scenario):
+    def test_a_job_that_does_not_get_to_its_end(self):
+        result = mpiexec("-n", 2, "--profile", "--timeout", 2, program("endings"), "spin")
+        self.fails(result, 124, "waited most for rank 1")
+        self.assertNotIn("critical path", result.stderr)
+        result = mpiexec("-n", 2, "--profile", program("stuck"), "tag")
+        self.fails(result, 1, "deadlock", "kept others waiting")
+        self.assertNotIn("waited most", result.stderr)
+
     def test_calls_bytes_and_the_late_rank(self):
         result = mpiexec("-n", 4, "--profile", TRACED, "ring", "loop")
         self.fails(result, 0, "waited most for rank 2")
