@@ -83,8 +83,13 @@ static void manager(void) {
 static void wait_for_one(void) {
   MPI_Request request;
   int flag = 0;
-  if (rank == 1) {
-    is_mode("sleep") ? (void)usleep(50000) : work(50);
+  if (rank == 0) {
+    MPI_Send(NULL, 0, MPI_BYTE, 1, 2, WORLD);
+  } else {
+    /* Rank 0 may start late. It must still wait, and for longer than it was waited for. */
+    const double ready = MPI_Wtime();
+    MPI_Recv(NULL, 0, MPI_BYTE, 0, 2, WORLD, MPI_STATUS_IGNORE);
+    is_mode("sleep") ? (void)usleep(50000) : work(50 + 2e3 * (MPI_Wtime() - ready));
   }
   if (is_mode("ibarrier")) {
     MPI_Ibarrier(WORLD, &request);
