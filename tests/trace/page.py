@@ -14,6 +14,8 @@ OFFLINE = "--disable-background-networking --disable-component-update --disable-
 
 
 WORK = program("known_work")
+# The program's own clock, so that every run draws the same page.
+EXACT = "-x", "EXACT=1"
 FIREFOX_SETTINGS = {
     "browser.dom.window.dump.enabled": True,
     "network.dns.disabled": True,
@@ -37,7 +39,7 @@ class Browsing(Scenario):
         return seen
 
     def test_drawn_shares_are_true_at_every_zoom(self):
-        seen = self.look("--scaling", "1,4", WORK, "uneven", "a long command " * 100)
+        seen = self.look("--scaling", "1,4", *EXACT, WORK, "uneven", "a long command " * 100)
         for drawn, true in seen["shares"]:
             self.assertAlmostEqual(drawn, true, delta=0.03)
         self.assertEqual([true > 0.5 for _, true in seen["shares"][:4]], [True, True, False, True])
@@ -94,7 +96,7 @@ class Page(Browsing):
         )
 
     def test_many_ranks_and_sites(self):
-        self.assertTrue(self.look("-n", 256, "--simulate", WORK, "amdahl")["wheelScrolls"])
+        self.assertTrue(self.look("-n", 256, "--simulate", *EXACT, WORK, "amdahl")["wheelScrolls"])
         seen = self.look(WORK, "sites")
         self.assertIn("show more", seen["lastRow"])
         self.assertGreater(seen["rowsInAll"], 256)
