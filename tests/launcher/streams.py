@@ -2,6 +2,7 @@
 
 import contextlib
 import random
+import select
 import subprocess
 
 from background import Background, children_of, wait_until
@@ -50,9 +51,10 @@ class Output(Scenario):
         """The second job has more unread output than a pipe can be made to hold."""
         for ranks in 2, 40:
             job = Background(self, MPIEXEC, "-n", ranks, "--timeout", 1, "yes", "x" * 99)
-            (supervisor,) = wait_until(lambda: children_of(job.process.pid))
-            wait_until(lambda: children_of(supervisor))
-            wait_until(lambda: not children_of(supervisor))
+            # Unlike the ranks, their output is still there if we come late.
+            self.assertTrue(select.select([job.reader], [], [], PATIENCE)[0])
+            supervisors = children_of(job.process.pid)
+            wait_until(lambda: not any(map(children_of, supervisors)))
             with contextlib.suppress(subprocess.TimeoutExpired):
                 job.process.wait(1)
             self.assertIn(b"timed out", job.process.communicate(timeout=PATIENCE)[0][-2000:])
