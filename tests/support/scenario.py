@@ -20,8 +20,8 @@ BUILD = Path(os.environ["MINIMPI_BUILD"]).resolve()
 EXAMPLES = SOURCE / "examples"
 MPIEXEC = BUILD / "launcher" / "mpiexec"
 IS_SANITIZED = os.environ.get("MINIMPI_SANITIZER", "none") != "none"
-# Only ends a hang: no test asserts how long something takes.
-PATIENCE = float(os.environ.get("MINIMPI_PATIENCE", 60))
+# Only ends a hang: no test asserts how long something takes. Some sanitized jobs take 20 s.
+PATIENCE = float(os.environ.get("MINIMPI_PATIENCE", 180 if IS_SANITIZED else 60))
 # With this environment, what a program calls counts as tested. So the scenario must check it.
 AUDIT = {"LD_AUDIT": BUILD / "tests/libcall_log.so", "MINIMPI_CALL_LOG": BUILD / "tests/calls.log"}
 COUNTED = {} if IS_SANITIZED else AUDIT
