@@ -143,9 +143,9 @@ void Plan::start_send(Step& step) {
   const Ref<Send> part = make<Send>(step.data, peer_of(step));
   part->may_lend = true;
   if (is_blocking) {
-    part->meanwhile = sends_ == 1 && next_step_ == steps_.size() ? Sender::waiting
-                      : sends_ + copies_ > receives_ + 1         ? Sender::outnumbered
-                                                                 : Sender::occupied;
+    part->meanwhile = sends_ == 1 && next_step_ == steps_.size()       ? Sender::waiting
+                      : sends_ > 1 && sends_ + copies_ > receives_ + 1 ? Sender::outnumbered
+                                                                       : Sender::occupied;
   }
   launch(*part, step);
 }
@@ -158,7 +158,7 @@ inline void Plan::take_receive(Step& step) {
   }
   const Ref<Receive> part = make<Receive>(step.data, peer_of(step));
   part->folding = folding;
-  part->is_outnumbered = receives_ + copies_ > sends_ + 1;
+  part->excess_copies = receives_ + copies_ - sends_ - 1;
   launch(*part, step);
 }
 

@@ -83,7 +83,7 @@ Route Receive::choose_route(const Packet& offer, FarAddress ours) {
     if (!may_help || !ours.is_mapped()) {
       return Route::fetched;
     }
-    return is_outnumbered ? Route::placed : is_crowded() ? Route::fetched : Route::halved;
+    return excess_copies > 0 ? Route::placed : is_crowded() ? Route::fetched : Route::halved;
   }
   const bool can_attach = theirs && ours && may_attach();
   // The belt would have to wait for the next MPI call of a side that leaves.
@@ -95,7 +95,7 @@ Route Receive::choose_route(const Packet& offer, FarAddress ours) {
     return Route::fetched;
   }
   const bool may_halve = can_attach && may_help && !is_crowded();
-  if (ours.is_mapped() || (may_halve && is_outnumbered)) {
+  if (ours.is_mapped() || (may_halve && excess_copies > 1)) {
     return Route::placed;
   }
   if (may_leave || status.bytes <= eager_limit ||

@@ -45,8 +45,9 @@ class Receive final : public Transfer, public Queued, public Pooled<Receive> {
   /// If set, it receives this message instead of matching one.
   Ref<Message> probed;
   const Folding* folding = nullptr;
-  /// Its process has more to copy than its senders have, so long data is best placed by them.
-  bool is_outnumbered = false;
+  /// How many more copies its process has to make than its sender. If any, long data is best placed
+  /// by the senders. Where they would have to attach, that pays only if it spares several.
+  int excess_copies = 0;
 
   /// An observer parks a receive by putting it in a list of its own. It calls this later, with or
   /// without setting `probed`.
