@@ -102,7 +102,7 @@ Route Receive::choose_route(const Packet& offer, FarAddress ours) {
       (is_crowded() && offer.details.core == sched_getcpu())) {
     return Route::belt;
   }
-  timed_ = std::make_unique<TimedRoute>(status.bytes, may_halve, is_crowded());
+  timed_ = std::make_unique<TimedRoute>(status.bytes, may_halve, !may_help || is_crowded());
   return timed_->route();
 }
 
@@ -151,16 +151,13 @@ void Receive::take_offer(const Packet& offer) {
 }
 
 void Receive::store(Count first, const ArrivedData& piece) {
-  if (timed_) {
-    timed_->before_copy();
-  }
-  if (first < status.bytes) {
-    ArrivedData{piece.data, std::min(piece.bytes, status.bytes - first), piece.is_passed_on}.land(
-        buffer(), first, folding);
-  }
-  if (timed_) {
-    timed_->after_copy();
-  }
+  const auto copy = [&] {
+    if (first < status.bytes) {
+      ArrivedData{piece.data, std::min(piece.bytes, status.bytes - first), piece.is_passed_on}.land(
+          buffer(), first, folding);
+    }
+  };
+  timed_ ? timed_->time_piece(piece.bytes, copy) : copy();
   account(piece.bytes);
 }
 

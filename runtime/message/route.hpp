@@ -65,35 +65,41 @@ class RouteChooser {
 };
 
 /// Times one message for its chooser. Where ranks share cores, most of the time is other ranks'
-/// turns, so only the receiver's copies count.
+/// turns, and in an exchange much of it is the message that goes the other way. So there only the
+/// receiver's copies count.
 class TimedRoute {
  public:
   TimedRoute(Count bytes, bool may_halve, bool counts_only_copies)
       : chooser_(&RouteChooser::of(bytes, may_halve)),
         route_(chooser_->choose(bytes, may_halve)),
-        bytes_(bytes),
+        bytes_(counts_only_copies ? 0 : bytes),
         counts_only_copies_(counts_only_copies) {}
 
   [[nodiscard]] Route route() const { return route_; }
 
-  void before_copy() {
-    if (counts_only_copies_) {
-      since_ = Clock::now();
+  /// Runs `copy`, which takes in a piece of that length.
+  void time_piece(Count bytes, const auto& copy) {
+    constexpr int one_in = 4;  // To time each would slow a message by 3%.
+    if (!counts_only_copies_ || pieces_++ % one_in != 1) {
+      return copy();
     }
-  }
-  void after_copy() {
-    if (counts_only_copies_) {
-      copying_ += Clock::now() - since_;
-    }
+    const auto start = Clock::now();
+    copy();
+    copying_ += Clock::now() - start;
+    bytes_ += bytes;
   }
   void finish() const {
-    chooser_->note(route_, bytes_, counts_only_copies_ ? copying_ : Clock::now() - since_);
+    if (bytes_ > 0) {
+      chooser_->note(route_, bytes_, counts_only_copies_ ? copying_ : Clock::now() - since_);
+    }
   }
 
  private:
   RouteChooser* chooser_;
   Route route_;
+  /// Those that were timed.
   Count bytes_;
+  int pieces_ = 0;
   bool counts_only_copies_;
   Clock::time_point since_ = Clock::now();
   Clock::duration copying_{};
