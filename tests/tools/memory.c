@@ -87,11 +87,15 @@ static void use_strings(void) {
   char* const word = text + (is_wrong ? half : 0);
   const char* const name = is_wrong ? "wrong" : "right";
   MPI_Irecv(text + half, half, MPI_CHAR, 1 - rank, 0, WORLD, &request); /* pending text */
-  sink = snprintf(other, half, "%.*s", sink * 0, text + half);
   if (is_mode("string-print")) {
-    printf("%d %.1f %.1Lf %s\n", 1, 2.0, 3.0L, word); /* the printing */
-  } else if (is_mode("string-format")) {
-    sprintf(word, "%d", rank); /* the formatting */
+    fputs(word, stdout); /* the printing */
+  } else if (is_mode("string-append")) {
+    MPI_Request start_sent;
+    strcpy(other, "ab");
+    MPI_Isend(other, 2 + is_wrong, MPI_CHAR, 1 - rank, 1, WORLD, &start_sent); /* pending start */
+    strcat(other, name); /* the appending */
+    MPI_Recv(text, half, MPI_CHAR, 1 - rank, 1, WORLD, MPI_STATUS_IGNORE);
+    MPI_Wait(&start_sent, MPI_STATUS_IGNORE);
   } else if (is_mode("string-copy")) {
     strcpy(word, name); /* the copying */
   } else if (is_mode("string-constant")) {

@@ -4,7 +4,7 @@ import functools
 import tempfile
 from pathlib import Path
 
-from scenario import SOURCE, Scenario, needs, needs_fortran, run, site, tool, unsanitized
+from scenario import EXAMPLES, SOURCE, Scenario, needs, needs_fortran, run, site, tool, unsanitized
 
 # The mode of the program: the kind of the finding, and the marks of the lines that it must name.
 WITH_NO_REBUILD = {
@@ -39,7 +39,7 @@ WITH_A_REBUILD = {
 }
 STRINGS = {
     "string-print": ["buffer-read", "pending text", "the printing"],
-    "string-format": ["buffer-changed", "pending text", "the formatting"],
+    "string-append": ["buffer-changed", "pending start", "the appending"],
     "string-copy": ["buffer-changed", "pending text", "the copying"],
     "string-constant": ["buffer-changed", "pending text", "the greeting"],
     "string-length": ["buffer-read", "pending text", "the measuring"],
@@ -90,11 +90,8 @@ class Memory(Scenario):
         self.finds(built("mpicc", "--check", "-fopenmp"), STRINGS)
         self.finds(built("mpicc", "--check", "-O2"), STRINGS)
 
-    def test_fortified_printing(self):
-        program = built("mpicc", "--check", "-O2", "-D_FORTIFY_SOURCE=2")
-        self.finds(program, {mode: STRINGS[mode] for mode in ("string-print", "string-format")})
-        printed = self.succeeds(launch(program, "string-print", "right"))
-        self.assertEqual(printed, "1 2.0 3.0 \n" * 2)
+    def test_the_compilers_own_archives_still_link(self):
+        self.greets(self.compiled("mpicc", EXAMPLES / "hello.c", "--check", "--coverage"))
 
     def test_a_checked_object_links_without_the_flag(self):
         self.succeeds(run(tool("mpicc"), built("mpicc", "--check", "-c"), cwd=FOLDER.name))

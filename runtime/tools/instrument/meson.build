@@ -3,7 +3,6 @@ instrument_sources = files(
   'accesses.c',
   'atomics.c',
   'c_library.c',
-  'formats.c',
   'fortran_output.c',
   'openmp.c',
   'openmp_locks.c',

@@ -1,4 +1,5 @@
-/* Functions of the C library that read or write strings. */
+/* Functions of the C library that read or write strings. printf and its relatives are left out, as
+ * C cannot pass their arguments on to the real function. */
 #include <string.h>
 
 #include "hooks.h"
@@ -20,12 +21,14 @@ static void touch_string(word string, size_t most, bool is_store, const void* si
     return REAL(name);                        \
   }
 
-#define WRAP_COPIER(name, most)           \
-  WRAPPER(name) {                         \
-    touch_string(b, most, false, CALLER); \
-    const word result = REAL(name);       \
-    touch_string(a, most, true, CALLER);  \
-    return result;                        \
+/* Copies at most `most` bytes of the second argument to `to`. */
+#define WRAP_COPIER(name, to, most)          \
+  WRAPPER(name) {                            \
+    const word start = to;                   \
+    touch_string(b, most, false, CALLER);    \
+    const word result = REAL(name);          \
+    touch_string(start, most, true, CALLER); \
+    return result;                           \
   }
 
 /* A comparison may stop at any byte but the first. */
@@ -40,14 +43,16 @@ WRAP_READER(strlen)
 WRAP_READER(strdup)
 WRAP_READER(puts)
 WRAP_READER(fputs)
-WRAP_COPIER(strcpy, SIZE_MAX)
-WRAP_COPIER(stpcpy, SIZE_MAX)
-WRAP_COPIER(strcat, SIZE_MAX)
-WRAP_COPIER(strncpy, c)
-WRAP_COPIER(__strcpy_chk, SIZE_MAX)
-WRAP_COPIER(__stpcpy_chk, SIZE_MAX)
-WRAP_COPIER(__strcat_chk, SIZE_MAX)
-WRAP_COPIER(__strncpy_chk, c)
+WRAP_COPIER(strcpy, a, SIZE_MAX)
+WRAP_COPIER(stpcpy, a, SIZE_MAX)
+WRAP_COPIER(strncpy, a, c)
+WRAP_COPIER(strcat, a + length_of(a, SIZE_MAX), SIZE_MAX)
+WRAP_COPIER(strncat, a + length_of(a, SIZE_MAX), c)
+WRAP_COPIER(__strcpy_chk, a, SIZE_MAX)
+WRAP_COPIER(__stpcpy_chk, a, SIZE_MAX)
+WRAP_COPIER(__strncpy_chk, a, c)
+WRAP_COPIER(__strcat_chk, a + length_of(a, SIZE_MAX), SIZE_MAX)
+WRAP_COPIER(__strncat_chk, a + length_of(a, SIZE_MAX), c)
 WRAP_COMPARISON(strcmp, false)
 WRAP_COMPARISON(strncmp, c == 0)
 WRAP_COMPARISON(memcmp, c == 0)
