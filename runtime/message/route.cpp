@@ -23,9 +23,11 @@ Count messages_in_trial(Route route, Count bytes) {
 
 }  // namespace
 
-RouteChooser& RouteChooser::of(Count bytes, bool may_halve) {
-  static std::array<RouteChooser, 2 * std::size_t{std::numeric_limits<Count>::digits + 1}> choosers;
-  return choosers[2 * std::bit_width(static_cast<std::uint64_t>(bytes)) + (may_halve ? 1 : 0)];
+RouteChooser& RouteChooser::of(Count bytes, bool may_halve, bool counts_only_copies) {
+  static std::array<std::array<RouteChooser, 3>, std::numeric_limits<Count>::digits + 1> choosers;
+  return choosers[std::bit_width(static_cast<std::uint64_t>(bytes))][counts_only_copies ? 2
+                                                                     : may_halve        ? 1
+                                                                                        : 0];
 }
 
 Route RouteChooser::choose(Count bytes, bool may_halve) {

@@ -44,7 +44,7 @@ enum class Sender : std::uint8_t {
 /// Chooses among the first three routes, for messages of a like length.
 class RouteChooser {
  public:
-  static RouteChooser& of(Count bytes, bool may_halve);
+  static RouteChooser& of(Count bytes, bool may_halve, bool counts_only_copies);
 
   Route choose(Count bytes, bool may_halve);
   void note(Route route, Count bytes, Clock::duration time);
@@ -70,7 +70,7 @@ class RouteChooser {
 class TimedRoute {
  public:
   TimedRoute(Count bytes, bool may_halve, bool counts_only_copies)
-      : chooser_(&RouteChooser::of(bytes, may_halve)),
+      : chooser_(&RouteChooser::of(bytes, may_halve, counts_only_copies)),
         route_(chooser_->choose(bytes, may_halve)),
         bytes_(counts_only_copies ? 0 : bytes),
         counts_only_copies_(counts_only_copies) {}
