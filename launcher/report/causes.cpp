@@ -119,6 +119,7 @@ void explain_waits(Finding& finding, const Processes& all, const Waits& waits) {
   std::vector<Sentence> mismatches;
   for (const auto& [process, wait] : waits) {
     std::ranges::copy(wait.unbuffered, std::back_inserter(finding.unbuffered));
+    finding.awaited.insert(wait.needs.begin(), wait.needs.end());
     std::ranges::copy(wait.mismatches, std::back_inserter(mismatches));
     if (finding.causes.size() < most_hints) {
       std::ranges::copy(wait.causes, std::back_inserter(finding.causes));

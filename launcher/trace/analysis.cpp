@@ -125,15 +125,13 @@ void add_ranks(const History& history, Analysis& analysis) {
     analysis.ranks[process].kept_others = blame[process];
   }
   for (const History::Ending& ending : history.endings) {
-    Analysis::Rank& rank = analysis.ranks[ending.process];
-    rank.life = history.end - lives[ending.process].first;
-    // Calls that never returned were waiting for the ranks that never came back to MPI.
-    rank.kept_others += stuck_waiting / std::ssize(history.endings);
+    analysis.ranks[ending.process].life = history.end - lives[ending.process].first;
+  }
+  if (history.awaited_in_vain != History::none) {
+    analysis.ranks[history.awaited_in_vain].kept_others += stuck_waiting;
   }
   const auto& slowest = *std::ranges::max_element(analysis.ranks, {}, &Analysis::Rank::kept_others);
-  // In a deadlock nobody is late. A simulated clock stands still until its rank calls MPI.
-  const bool is_telling =
-      !is_unfinished(history) || (!history.endings.empty() && !history.is_simulated);
+  const bool is_telling = !is_unfinished(history) || history.awaited_in_vain != History::none;
   if (slowest.kept_others > 0 && is_telling) {
     analysis.culprit = text("the others waited most for rank ", slowest.name, ": ",
                             percent(slowest.kept_others, all_waiting), " of all waiting");

@@ -110,6 +110,8 @@ struct History {
   /// Whether the ranks had to share cores.
   bool is_crowded = false;
   std::vector<Ending> endings;
+  /// The process that the calls which never returned were waiting for, where that is clear.
+  int awaited_in_vain = none;
   /// The findings that let the job go on.
   std::vector<Remark> remarks;
   std::vector<ScalingPoint> scaling;

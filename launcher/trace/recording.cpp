@@ -32,6 +32,15 @@ std::optional<int> find_span(const History& history, const ShownCall& call,
   return found;
 }
 
+/// The one process that never came back to MPI, of those that were waited for. Only a finding about
+/// the whole job tells which those are.
+int find_awaited(std::vector<History::Ending> endings, const Finding& failure) {
+  std::erase_if(endings, [&](const History::Ending& ending) {
+    return !failure.states.empty() && !failure.awaited.contains(process_at(ending.process));
+  });
+  return endings.size() == 1 ? endings[0].process : History::none;
+}
+
 void add_aftermath(History& history, const Aftermath& aftermath, const Processes& processes,
                    bool is_cut) {
   history.failure = aftermath.failure ? aftermath.failure->prose : "";
@@ -56,6 +65,10 @@ void add_aftermath(History& history, const Aftermath& aftermath, const Processes
       history.endings.push_back({number_of(process.index),
                                  is_cause ? std::string(name_of(failure->kind)) : "still running"});
     }
+  }
+  // A simulated clock stands still until its rank calls MPI, so there nobody has waited.
+  if (aftermath.failure && !history.is_simulated) {
+    history.awaited_in_vain = find_awaited(history.endings, aftermath.failure->finding);
   }
 }
 

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <vector>
 
 #include "base/call.hpp"
@@ -85,6 +86,8 @@ struct Finding {
   /// Why the ranks wait, such as a cycle.
   std::vector<Sentence> causes{};
   std::size_t hints_left_out = 0;
+  /// The processes that some call waits for.
+  std::set<ProcessIndex> awaited{};
   /// Ranks of which each waits for the next.
   std::vector<ProcessIndex> cycle{};
   /// See Waiting.

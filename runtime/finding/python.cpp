@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <csignal>
-#include <ctime>
 #include <map>
 #include <memory>
 #include <span>
@@ -243,6 +242,7 @@ ChainNumber with_python_frames(ChainNumber inner) {
 }
 
 void watch_python() {
+  job.record->runs_script = false;  // An earlier program of this rank may have.
   if (!runs_python_here()) {
     return;
   }
@@ -264,29 +264,12 @@ void watch_python() {
   }
 }
 
-void note_script_at_crash(int signal, std::span<const std::uintptr_t> stack) {
-  if (!runs_python_here()) {
-    return;
-  }
-  // The crash may have left a lock taken. If we hang, the same signal ends the process anyway.
-  sigevent event{};
-  event.sigev_notify = SIGEV_SIGNAL;
-  event.sigev_signo = signal;
-  timer_t timer{};
-  const itimerspec patience{.it_interval = {}, .it_value = {.tv_sec = 2, .tv_nsec = 0}};
-  sigset_t ending;
-  sigemptyset(&ending);
-  sigaddset(&ending, signal);
-  if (timer_create(CLOCK_MONOTONIC, &event, &timer) == 0) {
-    timer_settime(timer, 0, &patience, nullptr);
-    sigset_t earlier;
-    pthread_sigmask(SIG_UNBLOCK, &ending, &earlier);
+void note_script_at_crash(std::span<const std::uintptr_t> stack) {
+  if (runs_python_here()) {
     const Chain inner{{stack.begin(), std::ranges::find_if(stack, is_in_python)}};
     const int state = python().lock();
     job.record->crashed_script_chain = add_current_frames(number_chain(inner));
     python().unlock(state);
-    pthread_sigmask(SIG_SETMASK, &earlier, nullptr);
-    timer_delete(timer);
   }
 }
 

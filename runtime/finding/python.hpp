@@ -21,9 +21,9 @@ ChainNumber with_python_frames(ChainNumber inner);
 /// where the script is when that asks.
 void watch_python();
 
-/// For the handler of a signal that is about to end the process: leaves the stack in the process's
-/// record, with the script's frames in place of the interpreter's, if that still works.
-void note_script_at_crash(int signal, std::span<const std::uintptr_t> stack);
+/// Leaves the stack in the process's record, with the script's frames in place of the
+/// interpreter's. After a crash, that may hang or crash again.
+void note_script_at_crash(std::span<const std::uintptr_t> stack);
 
 /// "raised KeyError: 'x' (run.py:7)", once the script has ended by an exception.
 std::optional<Sentence> uncaught_exception();

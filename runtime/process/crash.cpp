@@ -9,6 +9,7 @@
 #include <charconv>
 #include <csignal>
 #include <cstdio>
+#include <ctime>
 
 #include "finding/python.hpp"
 #include "protocol/errand.hpp"
@@ -65,6 +66,7 @@ void report_crash(int number) {
   if (!has_place_in_job() || is_reporting.test_and_set()) {
     return;
   }
+  job.record->crashed_script_chain = ChainNumber::none;
   constexpr std::size_t most_digits = 20;
   std::array<char, (most_digits + 1) * CrashStack::most_frames> letters{};
   char* end = letters.data();
@@ -80,6 +82,36 @@ void report_crash(int number) {
     funlockfile(stdout);
   }
   is_reporting.clear();
+}
+
+/// For a signal that is about to end the process, and has its default action by now. The crash may
+/// have broken the heap or left a lock taken, so a second crash or a hang ends it by that signal.
+void try_to_note_script(int number) {
+  static int first_signal = 0;
+  first_signal = number;
+  for (const int other : crash_signals) {
+    if (other != number) {
+      std::signal(other, [](int /*second*/) { raise(first_signal); });
+    }
+  }
+  sigevent event{};
+  event.sigev_notify = SIGEV_SIGNAL;
+  event.sigev_signo = number;
+  timer_t timer{};
+  if (timer_create(CLOCK_MONOTONIC, &event, &timer) != 0) {
+    return;
+  }
+  const itimerspec patience{.it_interval = {}, .it_value = {.tv_sec = 2, .tv_nsec = 0}};
+  timer_settime(timer, 0, &patience, nullptr);
+  sigset_t ending;
+  sigemptyset(&ending);
+  sigaddset(&ending, number);
+  sigset_t earlier;
+  pthread_sigmask(SIG_UNBLOCK, &ending, &earlier);
+  const CrashStack stack;
+  note_script_at_crash({stack.addresses.data(), stack.addresses.size()});
+  pthread_sigmask(SIG_SETMASK, &earlier, nullptr);
+  timer_delete(timer);
 }
 
 bool is_handler(const struct sigaction& action) {
@@ -101,8 +133,7 @@ void on_crash(int number, siginfo_t* cause, void* context) {
     report_crash(stays || !is_handler(earlier) ? number : 0);
   }
   if (earlier.sa_handler == SIG_DFL && has_place_in_job() && job.record->runs_script) {
-    const CrashStack stack;
-    note_script_at_crash(number, {stack.addresses.data(), stack.addresses.size()});
+    try_to_note_script(number);
   }
   errno = earlier_errno;
   if (!stays) {

@@ -179,9 +179,14 @@ class InPython(Traced):
 
     def test_a_crash_has_pythons_lines(self):
         for how, code in ("abort", 134), ("crash", 139):
-            result = mpiexec(*self.JOB, "crashes", how)
+            result = mpiexec(*self.JOB[2:], "crashes", how)
             self.fails(result, code, f" at {self.line(how)}\n", self.line("way to it"))
             self.assertNotIn("PyEval", result.stderr)
+
+    def test_a_later_program_does_not_inherit_a_scripts_crash(self):
+        steps = '"$@" crashes abort finalized; exec "$0" crash'
+        result = mpiexec("-n", 1, "sh", "-c", steps, WRAPPED, *self.JOB[2:])
+        self.fails(result, 139, at("the crash"))
 
     def test_a_time_out_finds_a_script_outside_mpi(self):
         self.fails(mpiexec("--timeout", 4, *self.JOB, "sleeps"), 124, self.line("sleep"))

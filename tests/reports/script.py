@@ -23,6 +23,8 @@ def look_up():
 
 
 def crash():
+    if "finalized" in sys.argv:
+        mpi.MPI_Finalize()
     if sys.argv[3] == "abort":
         os.abort()  # the abort
     ctypes.CDLL(None).strlen(None)  # the crash
@@ -38,11 +40,11 @@ mpi.MPI_Comm_rank(WORLD, ctypes.byref(rank))
 if sys.argv[2] == "barriers":
     barrier()  # the first
     barrier()  # the second
+elif sys.argv[2] == "crashes":
+    crash()  # the way to it
 elif rank.value == int(sys.argv[2] == "first_raises"):
     receive()  # the caller
 elif sys.argv[2] in ("raises", "first_raises"):
     look_up()
-elif sys.argv[2] == "crashes":
-    crash()  # the way to it
 elif sys.argv[2] == "sleeps":
     dawdle()

@@ -215,6 +215,11 @@ static void computes(void) {
   rank == 0 ? compute() : ring(); /* one computes */
 }
 
+/* Only the last rank is waited for. */
+static void idlers(void) {
+  rank == 0 ? receive_from(size - 1, 0, MPI_COMM_WORLD) : (void)sleep(1000);
+}
+
 /* Polls in vain, but the job gets on. */
 static void polls_and_sums(void) {
   for (int has_come = 0;; usleep(20000)) {
@@ -224,8 +229,8 @@ static void polls_and_sums(void) {
 }
 
 static void crash(void) {
-  if (rank == 1) {
-    *(volatile int*)(size_t)rank = 1; /* the crash */
+  if (rank == size - 1) {
+    *(volatile int*)(size_t)size = 1; /* the crash */
   }
   ring();
 }
@@ -276,6 +281,7 @@ int main(int argc, char** argv) {
              MODE(polls),
              MODE(polls_slowly),
              MODE(computes),
+             MODE(idlers),
              MODE(polls_and_sums),
              MODE(crash),
              MODE(queues)};

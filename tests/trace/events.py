@@ -123,6 +123,8 @@ class Profile(Scenario):
         result = mpiexec("-n", 2, "--profile", "--timeout", 2, program("endings"), "spin")
         self.fails(result, 124, "waited most for rank 1")
         self.assertNotIn("critical path", result.stderr)
+        result = mpiexec("-n", 3, "--profile", "--timeout", 2, program("wrapped"), "idlers")
+        self.fails(result, 124, "waited most for rank 2")
         result = mpiexec("-n", 2, "--profile", program("stuck"), "tag")
         self.fails(result, 1, "deadlock", "kept others waiting")
         self.assertNotIn("waited most", result.stderr)
