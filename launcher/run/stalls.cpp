@@ -60,7 +60,7 @@ void Stalls::look() {
              open_trials_.begin()->second.stall.kind == FindingKind::deadlock) {
     fail_before(open_trials_.begin()->second, open_trials_.begin()->second.stall);
   } else {
-    verdict_.fail({exit_failed, *stall});  // A debugger shows the ranks where they are now.
+    verdict_.fail({exit_failed, stall});  // A debugger shows the ranks where they are now.
   }
 }
 

@@ -49,7 +49,8 @@ bool may_be_saving(const Process& process) {
   };
   return process.is_live() && !process.is_adopted &&
          process.record->errand.posted() != Errand::Kind::fail &&
-         (handles_it(process.child) || handles_it(process.program()));
+         (handles_it(process.program()) ||
+          (handles_it(process.child) && !status_of(process.child).dies_of(SIGTERM)));
 }
 
 Segment segment_for(const JobPlan& plan) {
@@ -170,11 +171,10 @@ void Supervisor::end_processes() {
     const auto is_patient = [&] { return interruption_ == 0 && !has_timed_out_; };
     serve_while([&] { return is_patient() && std::ranges::any_of(processes_, may_speak); },
                 time_for_last_words);
-    if (!is_interruption_shared_) {
-      worlds_.signal_all(interruption_ != 0 ? interruption_ : SIGTERM);
-    }
     if (interruption_ == SIGTERM) {
       let_ranks_save();
+    } else if (!is_interruption_shared_) {
+      worlds_.signal_all(interruption_ != 0 ? interruption_ : SIGTERM);
     }
     serve_while([&] { return !is_urgent_ && worlds_.is_any_child_live(); }, time_to_tidy_up);
     worlds_.signal_all(SIGKILL);
@@ -189,12 +189,14 @@ void Supervisor::let_ranks_save() {
   const auto is_any_saving = [&] {
     return !is_urgent_ && getppid() == front_ && std::ranges::any_of(processes_, may_be_saving);
   };
+  worlds_.ask_to_save();
   serve_while(is_any_saving, time_to_save);
   if (is_any_saving()) {
     verdict_.say(text("killing the ranks that have not ended ", describe_seconds(time_to_save),
                       " after SIGTERM"));
     is_urgent_ = true;
   }
+  worlds_.end_wrappers();
 }
 
 void Supervisor::finish_output(Clock::time_point ended_at) {

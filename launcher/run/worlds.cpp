@@ -88,4 +88,25 @@ void Worlds::signal_all(int number) const {
   }
 }
 
+void Worlds::ask_to_save() const {
+  for (const Process& process : processes_) {
+    if (process.is_live() && !process.is_adopted) {
+      if (process.program() != process.child) {
+        kill(process.child, status_of(process.child).dies_of(SIGTERM) ? SIGSTOP : SIGTERM);
+      }
+      process.signal_program(SIGTERM);
+    }
+  }
+}
+
+void Worlds::end_wrappers() const {
+  for (const Process& process : processes_) {
+    if (process.is_live() && !process.is_adopted && process.program() != process.child &&
+        status_of(process.child).dies_of(SIGTERM)) {
+      kill(process.child, SIGTERM);
+      kill(process.child, SIGCONT);
+    }
+  }
+}
+
 }  // namespace minimpi

@@ -32,6 +32,10 @@ class Worlds {
 
   /// Not to an adopted parent.
   void signal_all(int number) const;
+  /// Sends SIGTERM. A wrapper that would die of it, and take its program along, is only stopped.
+  void ask_to_save() const;
+  /// Lets those wrappers have their SIGTERM.
+  void end_wrappers() const;
   [[nodiscard]] bool is_any_live() const { return segment_.header().live_processes > 0; }
   [[nodiscard]] bool is_any_child_live() const;
   [[nodiscard]] int count() const { return worlds_; }

@@ -54,6 +54,8 @@ ProcessStatus status_of(pid_t process) {
       file >> status.threads;
     } else if (key == "SigIgn:") {
       file >> std::hex >> status.ignored_signals >> std::dec;
+    } else if (key == "SigCgt:") {
+      file >> std::hex >> status.caught_signals >> std::dec;
     }
   }
   return status;

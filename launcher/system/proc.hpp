@@ -16,10 +16,14 @@ struct ProcessStatus {
   int threads = 0;
   /// Bit 0 stands for signal 1.
   std::uint64_t ignored_signals = 0;
+  std::uint64_t caught_signals = 0;
 
   [[nodiscard]] bool has_ended() const { return state == 'X' || (state == 'Z' && threads <= 1); }
   [[nodiscard]] bool ignores(int signal) const {
     return (ignored_signals >> (signal - 1) & 1) != 0;
+  }
+  [[nodiscard]] bool dies_of(int signal) const {
+    return ((ignored_signals | caught_signals) >> (signal - 1) & 1) == 0;
   }
   /// By a signal, or by a debugger.
   [[nodiscard]] bool is_stopped() const { return state == 'T' || state == 't'; }

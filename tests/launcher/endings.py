@@ -138,12 +138,14 @@ class Signals(Scenario):
         return job
 
     def test_ranks_that_handle_sigterm_get_time(self):
-        job = self.saving_job()
-        with self.assertRaises(subprocess.TimeoutExpired):
-            job.process.wait(1)
-        job.type("\n")
-        self.assertEqual(job.finish(), 143)
-        self.assertEqual(job.unread.count("saved"), 2)
+        for wrapper in [], ["sh", "-c", '"$@"; echo next step', "sh"]:
+            job = self.saving_job(*wrapper)
+            with self.assertRaises(subprocess.TimeoutExpired):
+                job.process.wait(1)
+            job.type("\n")
+            self.assertEqual(job.finish(), 143)
+            self.assertEqual(job.unread.count("saved"), 2)
+            self.assertNotRegex(job.unread, "next step|5 s")
 
     def test_that_time_has_an_end(self):
         job = self.saving_job()
