@@ -56,6 +56,8 @@ class Checker(Scenario):
     def test_a_freed_receive_is_an_error_unless_a_later_call_may_confirm_it(self):
         self.fails(check("freed"), 1, "error", at("freed receive"))
         self.fails(check("freed-confirmed"), 0, "warning", at("freed receive"))
+        result = check("freed-cancelled")
+        self.assertEqual((result.returncode, result.stderr), (0, ""))
 
     def test_a_repeated_finding_is_counted(self):
         result = check("repeated")

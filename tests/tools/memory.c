@@ -283,6 +283,10 @@ static void use_heap(void) {
     MPI_Aint position = 0;
     MPI_Unpack_external("external32", block, 100, &position, received, 4, MPI_INT);
     MPI_Unpack_external("external32", block, 100, &position, received, 1, MPI_INT); /* unpacking */
+  } else if (is_mode("heap-beyond")) {
+    MPI_Bcast(block + 4, 4, MPI_INT, 0, WORLD); /* one row more */
+  } else if (is_mode("heap-before")) {
+    MPI_Bcast(block - is_wrong, 4, MPI_INT, 0, WORLD); /* one too early */
   } else if (is_mode("heap-window")) {
     MPI_Win_create(block, 8 * sizeof(int), 1, MPI_INFO_NULL, WORLD, &window); /* the window */
     MPI_Win_free(&window);

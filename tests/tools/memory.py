@@ -23,6 +23,8 @@ WITH_NO_REBUILD = {
     "heap-gather": ["buffer-overrun", "the gather", "the allocation"],
     "heap-pack": ["buffer-overrun", "the packing", "the allocation"],
     "heap-unpack": ["buffer-overrun", "unpacking", "the allocation"],
+    "heap-beyond": ["buffer-overrun", "one row more", "the allocation"],
+    "heap-before": ["buffer-overrun", "one too early", "the allocation"],
     "heap-window": ["buffer-overrun", "the window", "the allocation"],
     "heap-long": ["buffer-overrun", "long receive"],
     "heap-freed": ["buffer-gone", "soon freed"],

@@ -60,6 +60,10 @@ static void misuse_messages(void) {
   } else if (is_mode("ready")) {
     MPI_Probe(0, 0, WORLD, MPI_STATUS_IGNORE);
     receive_ints(1);
+  } else if (is_mode("freed-cancelled")) {
+    MPI_Irecv(numbers, 1, MPI_INT, MPI_ANY_SOURCE, 0, WORLD, requests);
+    MPI_Cancel(requests);
+    MPI_Request_free(requests);
   } else if (strstr(mode, "freed") != NULL) {
     MPI_Irecv(numbers, 1, MPI_INT, 1 - rank, 0, WORLD, requests); /* freed receive */
     MPI_Request_free(requests);

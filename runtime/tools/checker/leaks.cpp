@@ -37,7 +37,7 @@ class LeakChecker final : public Observer {
   }
 
   void on_abandon(Request& request) override {
-    if (dynamic_cast<Receive*>(&request) != nullptr) {
+    if (dynamic_cast<Receive*>(&request) != nullptr && !request.status.is_cancelled) {
       freed_receives_.emplace_back(CallMark::of(request.origin), CallMark::current());
     }
   }

@@ -103,7 +103,11 @@ std::optional<Sentence> find_overrun(const void* base, std::span<const Buffer> p
         block = block_at(handle_number(base));
         block = range.start - block.end <= block.end - block.start ? block : minimpi_block{};
       }
-      if (block.serial != 0 && range.end > block.end) {
+      // No block begins just where another ends, and no variable runs into one.
+      for (const std::uintptr_t beside : {range.start - 1, range.end - 1}) {
+        block = block.serial == 0 ? block_at(beside) : block;
+      }
+      if (block.serial != 0 && (range.start < block.start || range.end > block.end)) {
         return describe_overrun(block, range);
       }
       // The ranges are in order, and the system need not be asked twice about a page.
