@@ -3,6 +3,7 @@
  *
  * On a busy virtual machine that clock jumps. So with EXACT in the environment, the program supplies
  * the clock itself, and only work advances it. */
+#define _GNU_SOURCE
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
@@ -24,9 +25,9 @@ __attribute__((visibility("default"))) int clock_gettime(clockid_t clock, struct
   return 0;
 }
 
-/* Nor does a page fault count as a sleep then. */
+/* Nor does a page fault count as a sleep then, unless the mode is about sleeps. */
 __attribute__((visibility("default"))) int getrusage(int who, struct rusage* usage) {
-  return getenv("EXACT") == NULL ? (int)syscall(SYS_getrusage, who, usage) : 0;
+  return getenv("EXACT") == NULL || is_mode("pollers") ? (int)syscall(SYS_getrusage, who, usage) : 0;
 }
 
 static double processor_time(void) {
@@ -136,6 +137,53 @@ static void partitioned(void) {
   MPI_Request_free(&request);
 }
 
+static long sleeps(void) {
+  struct rusage usage;
+  getrusage(RUSAGE_THREAD, &usage);
+  return usage.ru_nvcsw;
+}
+
+/* All ranks poll while the first works. Each is slow for a moment after another has had the core. */
+static void pollers(void) {
+  MPI_Request request;
+  long polls = 0;
+  work(rank == 0 ? 50 : 0);
+  MPI_Ibarrier(WORLD, &request);
+  for (int flag = 0; !flag; ++polls) {
+    const long before = sleeps();
+    MPI_Test(&request, &flag, MPI_STATUS_IGNORE);
+    work(sleeps() != before ? 0.001 : 0);
+  }
+  if (polls > 10000) {
+    MPI_Abort(WORLD, 1);
+  }
+}
+
+static void requested_get(void) {
+  void* memory;
+  MPI_Request request;
+  MPI_Win window;
+  MPI_Win_allocate(sizeof data, 1, MPI_INFO_NULL, WORLD, &memory, &window);
+  MPI_Win_lock_all(0, window);
+  MPI_Rget(data, sizeof data, MPI_BYTE, 1 - rank, 0, sizeof data, MPI_BYTE, window, &request);
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
+  work(1000);
+  MPI_Win_unlock_all(window);
+  MPI_Win_free(&window);
+}
+
+static void slow_operation(void* in, void* in_out, int* count, MPI_Datatype* type) {
+  (void)in, (void)in_out, (void)count, (void)type;
+  work(30);
+}
+
+static void local_reduction(void) {
+  MPI_Op op;
+  MPI_Op_create(slow_operation, 1, &op);
+  MPI_Reduce_local(data, data + 8, 1, MPI_INT, op);
+  MPI_Op_free(&op);
+}
+
 static void nodes(void) {
   char name[MPI_MAX_PROCESSOR_NAME];
   int length, neighbours;
@@ -175,6 +223,12 @@ int main(int argc, char** argv) {
     manager();
   } else if (is_mode("chain")) {
     chain();
+  } else if (is_mode("pollers")) {
+    pollers();
+  } else if (is_mode("rget")) {
+    requested_get();
+  } else if (is_mode("local")) {
+    local_reduction();
   } else if (is_mode("uneven")) {
     uneven();
   } else if (is_mode("partitioned")) {

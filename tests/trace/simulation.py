@@ -53,6 +53,16 @@ class Formulas(Scenario):
         for mode in "test", "probe", "ibarrier":
             self.predicts(50, 2, mode)
 
+    def test_several_ranks_poll_in_long_steps(self):
+        result = mpiexec("--simulate", "-n", 8, *EXACT, WORK, "pollers")
+        self.assertGreater(float(self.succeeds(result)), 49)
+
+    def test_the_request_of_a_get_waits_for_its_data(self):
+        self.predicts(2 + 104.86 + 1000, 2, "rget", *NETWORK)
+
+    def test_work_on_own_data_counts(self):
+        self.predicts(30, 1, "local")
+
     def test_real_processor_time_counts(self):
         self.assertGreater(float(self.succeeds(mpiexec("--simulate", "-n", 2, WORK, "test"))), 49)
 

@@ -74,10 +74,13 @@ class Stopwatch {
   }
 
   void start() {
-    sleeps_ = sleeps_so_far();
+    earlier_sleeps_ = std::exchange(sleeps_, sleeps_so_far());
     processor_ = read_clock(CLOCK_PROCESS_CPUTIME_ID);
     wall_ = read_clock(CLOCK_MONOTONIC);
   }
+
+  /// Whether the process slept between the latest two starts.
+  [[nodiscard]] bool follows_sleep() const { return sleeps_ != earlier_sleeps_; }
 
   /// Processor time, unless the program has slept or waited for a file. That takes as long
   /// anywhere.
@@ -106,6 +109,7 @@ class Stopwatch {
   Time processor_ = 0;
   Time wall_ = 0;
   long sleeps_ = 0;
+  long earlier_sleeps_ = 0;
 };
 
 /// The rounds of a tree, and the time for this rank's data. A reduction moves its data twice.
@@ -132,6 +136,16 @@ Time cost_of_collective(const Call& call, const Comm& comm) {
 
 bool is_timed(const Call& call) {
   return !call.is_nested() && !call.traits().is_query;
+}
+
+/// The model has no files, and no work on a rank's own data, such as packing it.
+bool takes_real_time(const Traits& traits) {
+  const auto has = [&](Kind kind) {
+    return std::ranges::count(traits.parameters(), kind, &Parameter::kind) > 0;
+  };
+  const bool is_local = traits.buffer_count > 0 && !traits.receives &&
+                        traits.send_mode == SendMode::none && !has(Kind::window);
+  return !traits.is_collective && (has(Kind::file) || is_local);
 }
 
 class Timekeeper final : public Observer {
@@ -163,13 +177,14 @@ class Timekeeper final : public Observer {
   }
 
   /// A loop that does nothing but poll takes ever longer steps, or a second would take millions.
+  /// They end at the latest real work of any process, so that two such loops do not drive each
+  /// other.
   void fail_poll(std::optional<Time> possible_at) {
-    constexpr Time idle_gap = 300;
     constexpr int steps_to_double = 32;
-    idle_since_ = own_time_ < idle_gap && idle_until_ + own_time_ == now_ ? idle_since_ : now_;
+    idle_since_ = has_only_looped() && idle_until_ + own_time_ == now_ ? idle_since_ : now_;
     const Time stride = now_ + (now_ - idle_since_) / steps_to_double;
     advance_to(std::max(now_ + poll_cost,
-                        std::min(stride, possible_at.value_or(job.header->tools.simulated_until))));
+                        std::min(stride, possible_at.value_or(schedule().worked_until))));
     idle_until_ = now_;
   }
 
@@ -178,17 +193,23 @@ class Timekeeper final : public Observer {
       const Time before = now_;
       advance_to(time());
       own_time_ = now_ - before;
-      // The model has no files, so they take what they take here.
-      is_running_ =
-          std::ranges::count(call.traits().parameters(), Kind::file, &Parameter::kind) > 0 &&
-          !call.traits().is_collective;
+      if (!call.traits().polls || !has_only_looped()) {
+        schedule().worked_until = std::max(schedule().worked_until, now_);
+      }
+      is_running_ = takes_real_time(call.traits());
       if (is_running_) {
         stopwatch_.start();
       }
     }
   }
 
-  void on_return(const Call& call, int /*code*/) override {
+  void on_return(const Call& call, int code) override {
+    if (const auto done = std::exchange(access_done_here_, std::nullopt);
+        done && code == MPI_SUCCESS) {
+      if (Request* request = request_made_by(call)) {
+        notes_of(*request).done = *done;
+      }
+    }
     if (is_timed(call)) {
       advance_to(time());
       is_running_ = false;
@@ -270,7 +291,11 @@ class Timekeeper final : public Observer {
     advance_to(now_ + static_cast<Time>(link.overhead));
     sending_until_ = std::max(sending_until_, now_) + time_for(access.target.bytes(), link);
     Time& done = accesses_done_[&window];
-    done = std::max(done, sending_until_ + static_cast<Time>(2 * link.latency));
+    const Time answered = sending_until_ + static_cast<Time>(2 * link.latency);
+    done = std::max(done, answered);
+    const bool fetches = std::ranges::count(Call::current().traits().buffers(),
+                                            BufferUse::Access::written, &BufferUse::access) > 0;
+    access_done_here_ = fetches ? answered : sending_until_;
   }
 
   void on_accesses_complete(Window& window, int /*rank*/, bool /*is_local*/) override {
@@ -280,6 +305,11 @@ class Timekeeper final : public Observer {
   }
 
  private:
+  /// Since its latest call. Even an empty loop is slow when another process has just had the core.
+  [[nodiscard]] bool has_only_looped() const {
+    return own_time_ < (stopwatch_.follows_sleep() ? 3000 : 300);
+  }
+
   Notes& notes_of(Request& request) {
     Request& whole = request.outermost();
     if (!whole.notes) {
@@ -303,6 +333,8 @@ class Timekeeper final : public Observer {
   /// Of the latest collective from each site.
   std::map<Site, Time> costs_;
   std::map<const Window*, Time> accesses_done_;
+  /// When the current call's access is done with its buffers, which completes its request.
+  std::optional<Time> access_done_here_;
 };
 
 Timekeeper* timekeeper = nullptr;

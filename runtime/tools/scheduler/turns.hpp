@@ -48,6 +48,8 @@ struct Schedule {
   /// For each Sharer.
   std::array<std::atomic<SharedPlace>, 4> places;
   std::array<Seat, max_processes> seats;
+  /// In a simulation: the latest time at which a process did more than poll.
+  std::int64_t worked_until;
 };
 
 Schedule& schedule();
