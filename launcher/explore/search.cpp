@@ -160,8 +160,14 @@ class Search {
     }
   }
 
+  /// Then the runs go on in branches that came to light too late to be given a share.
+  [[nodiscard]] bool has_outrun_estimate() const { return tree_.share_done() > 0.985; }
+
   [[nodiscard]] std::string describe_share() const {
-    const double share = std::clamp(tree_.share_done(), 0.0, 0.99);
+    if (has_outrun_estimate()) {
+      return "an unknown part";
+    }
+    const double share = tree_.share_done();
     return share < 0.01 ? "less than 1%" : text("about ", std::lround(100 * share), "%");
   }
 
@@ -174,8 +180,8 @@ class Search {
                              : left > 7200 ? text(std::lround(left / 3600), " hours")
                              : left > 120  ? text(std::lround(left / 60), " minutes")
                                            : text(std::lround(left), " s");
-    return text(counted(outcomes_, "outcome"), " so far, ", describe_share(), " of all; perhaps ",
-                time, " to go");
+    return text(counted(outcomes_, "outcome"), " so far, ", describe_share(), " of all",
+                has_outrun_estimate() ? "" : text("; perhaps ", time, " to go"));
   }
 
   /// Each case has had a search of its own.

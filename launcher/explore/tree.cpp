@@ -27,7 +27,7 @@ std::optional<Tree::Branch> Tree::take_branch() {
   }
   const Place node = ready_.back();
   std::vector<int>& untried = node->decision.others;
-  Branch branch{node, Step::later, 0};
+  Branch branch{node, Step::later, node->share_of_later};
   if (untried.empty()) {
     node->has_tried_later = true;
   } else {
@@ -65,8 +65,11 @@ std::optional<ProcessIndex> Tree::add_run(const Branch& branch,
       continue;
     }
     if (path.empty()) {
-      const double share = last.share / static_cast<double>(1 + decision.others.size());
-      last = {nodes_.insert(nodes_.end(), {last, decision, share}), decision.step.outcome, share};
+      const bool has_later = !decision.needs.empty();
+      const double share =
+          last.share / static_cast<double>((has_later ? 2 : 1) + decision.others.size());
+      last = {nodes_.insert(nodes_.end(), {last, decision, share, has_later ? share : 0}),
+              decision.step.outcome, share};
       if (!decision.others.empty()) {
         ready_.push_back(*last.from);
       }

@@ -42,6 +42,8 @@ class Tree {
     /// Its `others` are those that are still to be tried.
     Decision decision;
     double share_of_each = 0;
+    /// 0 unless its first run has shown that there is such an outcome.
+    double share_of_later = 0;
     /// Its branches that have been taken and are not through.
     int open = 1;
     bool has_tried_later = false;

@@ -130,6 +130,8 @@ class Verdicts(Scenario):
         self.fails(
             self.explore(12, "--explore-limit", "0.3s", PLANTED, "senders"), 3, "by --explore-limit"
         )
+        result = self.explore(8, "--explore-limit", 10, PLANTED, "atomics", "mended")
+        self.assertRegex(result.stderr, r"at (less than 1%|about \d%|an unknown part) of all")
         self.fails(self.explore(2, "--explore-limit", "soon", PLANTED), 2, "such as 30s")
         self.fails(self.explore(65, PLANTED), 2, "limit of --explore all is 64")
 

@@ -42,8 +42,8 @@ class Scheduler final : public Observer, public Arbiter {
     sends.buffers_any_length =
         !sends.is_off && job.header->settings.scheduling != Scheduling::simulated;
     sends.is_off |= strategy_->always_buffers;
-    sends.withholds = [this] {
-      return withholds_buffering() ? std::optional(call_number) : std::nullopt;
+    sends.withholds = [this](const Request& request) {
+      return withholds_buffering(request) ? std::optional(call_number) : std::nullopt;
     };
     sends.on_stuck = [](int call) { Decider::note(Step::Kind::unbuffered, call); };
     attach(make_late_data([this](bool receives) { return moves_data_late(receives); }));
@@ -240,10 +240,10 @@ class Scheduler final : public Observer, public Arbiter {
         [&] { return Telling{sentence(words)}; });
   }
 
-  bool withholds_buffering() {
+  bool withholds_buffering(const Request& request) {
     const bool withholds = strategy_->withholds_buffering();
     if (withholds) {
-      tell_of_call(Step::Kind::unbuffered, Call::current().traits().is_collective
+      tell_of_call(Step::Kind::unbuffered, traits_of(request.origin.function).is_collective
                                                ? "waits for all ranks"
                                                : "is not buffered");
     }

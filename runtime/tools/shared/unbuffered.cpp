@@ -49,7 +49,7 @@ Unbuffered& Unbuffered::observer() {
 }
 
 std::uint64_t Unbuffered::hold(Request& request) {
-  const auto number = spared_.contains(request.origin.site) ? std::nullopt : withholds();
+  const auto number = spared_.contains(request.origin.site) ? std::nullopt : withholds(request);
   if (!number) {
     return 0;
   }

@@ -28,7 +28,9 @@ class Unbuffered final : public Observer {
 
   /// Asked once for each send and collective that may be held. Returns a number for `on_stuck`, or
   /// nothing to leave it buffered.
-  std::function<std::optional<int>()> withholds = [] { return 0; };
+  std::function<std::optional<int>(const Request&)> withholds = [](const Request& /*request*/) {
+    return 0;
+  };
   /// Hears of those that the launcher has found to be stuck.
   std::function<void(int number)> on_stuck = [](int /*number*/) {};
   /// Whether nothing is ever held, in any process.
