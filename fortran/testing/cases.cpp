@@ -65,7 +65,8 @@ void* first_sight_of_error = nullptr;
 std::string as_xml(const std::string& text) {
   std::string escaped;
   for (const char letter : text) {
-    const bool is_control = letter >= 0 && letter < ' ' && letter != '\n' && letter != '\t';
+    const bool is_control =
+        static_cast<unsigned char>(letter) < ' ' && letter != '\n' && letter != '\t';
     const bool is_markup = std::string_view("<>&\"").find(letter) != std::string_view::npos;
     escaped +=
         is_markup ? "&#" + std::to_string(letter) + ";" : std::string(1, is_control ? '?' : letter);

@@ -1,8 +1,13 @@
 // The checks of the module minimpi_test. They take scalars and arrays of every intrinsic type and
 // kind, which their descriptors name.
+#include <execinfo.h>
+
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <minimpi/testing/rank.hpp>
 #include <optional>
+#include <span>
 #include <sstream>
 
 #include "library/sections.hpp"
@@ -168,6 +173,14 @@ std::optional<std::string> compare(const CFI_cdesc_t& actual, const CFI_cdesc_t&
                    std::to_string(elements) + " elements differ";
 }
 
+/// The next return address on the stack. GCC has no __builtin_return_address(1) on AArch64.
+void* caller_behind(void* return_address) {
+  std::array<void*, 8> frames{};
+  const std::span stack = std::span(frames).first(backtrace(frames.data(), frames.size()));
+  const auto inner = std::ranges::find(stack, return_address);
+  return stack.end() - inner > 1 ? inner[1] : nullptr;
+}
+
 void conclude(const std::optional<std::string>& problem, const CFI_cdesc_t* message,
               void* return_address) {
   if (problem) {
@@ -187,11 +200,11 @@ void minimpi_check_that(const CFI_cdesc_t* condition, const CFI_cdesc_t* message
   CFI_cdesc_t expected{};
   expected.base_addr = &truth;
   expected.type = CFI_type_Logical + (sizeof truth << CFI_type_kind_shift);
-  if (counts_checks("check_that")) {
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wframe-address"  // Our caller, check_that, has a frame pointer.
-    conclude(compare(*condition, expected, {}), message, __builtin_return_address(1));
-#pragma GCC diagnostic pop
+  if (!counts_checks("check_that")) {
+    return;
+  }
+  if (const auto problem = compare(*condition, expected, {})) {
+    conclude(problem, message, caller_behind(__builtin_return_address(0)));
   }
 }
 
