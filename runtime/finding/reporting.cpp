@@ -4,12 +4,14 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <cstdlib>
 
 #include "base/encoding.hpp"
 #include "finding/callers.hpp"
 #include "finding/python.hpp"
 #include "protocol/errand.hpp"
 #include "segment/job.hpp"
+#include "segment/segment.hpp"
 
 namespace minimpi {
 namespace {
@@ -39,11 +41,13 @@ void send(Errand::Kind errand, int exit_code, Finding finding) {
 }
 
 void print_alone(const Finding& finding) {
+  // A process that could not join its job has a launcher, but no way to ask it for lines.
+  const bool may_advise = std::getenv(job_variable) == nullptr;
   std::string lines;
   for (const Sentence::Part& part : finding.summary.parts) {
     const bool is_missed = part.has_place() && part.type != Sentence::Part::Type::object;
-    lines += text(part.words, part.type == Sentence::Part::Type::location ? " at" : "",
-                  is_missed ? " (run under mpiexec to see the line)" : "");
+    lines +=
+        text(part.words, is_missed && may_advise ? " (run under mpiexec to see the line)" : "");
   }
   for (const Sentence& hint : finding.hints) {
     lines += "\nhint: " + hint.plain();

@@ -39,6 +39,7 @@ class Scripts(Scenario):
     def test_a_program_after_one_that_did_not_finalize(self):
         result = script('"$0" unfinished; "$0" pass 1')
         self.fails(result, None, "without calling MPI_Finalize")
+        self.assertNotIn("run under mpiexec", result.stderr)
 
     def test_a_program_beside_the_rank_is_told_that_it_is_alone(self):
         fifo = self.folder() / "input"
