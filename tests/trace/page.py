@@ -55,34 +55,7 @@ class Browsing(Scenario):
         self.has_own_looks(seen)
 
 
-@unsanitized
-@needs("firefox-esr")
-class NarrowAndDark(Browsing):
-    def browse(self, page):
-        lines = (f'user_pref("{k}", {json.dumps(v)});\n' for k, v in FIREFOX_SETTINGS.items())
-        (page.parent / "user.js").write_text("".join(lines))
-        flags = "--headless", "--profile", page.parent, "--window-size", "400,800"
-        flags += "--screenshot", page.with_suffix(".png"), page.as_uri()
-        return self.succeeds(run("firefox-esr", *flags, env={"HOME": page.parent}, timeout=200))
-
-    def has_own_looks(self, seen):
-        self.assertEqual((seen["width"], seen["paper"]), (400, "rgb(20, 25, 31)"))
-
-
-@unsanitized
-@needs("chromium")
-class Page(Browsing):
-    def browse(self, page):
-        flags = ["--headless", "--disable-gpu", "--no-first-run", *OFFLINE.split()]
-        flags += [f"--user-data-dir={page.parent}", "--window-size=1280,900"]
-        flags += ["--no-sandbox"] if os.geteuid() == 0 else []
-        return html.unescape(
-            self.succeeds(run("chromium", *flags, "--dump-dom", page.as_uri(), timeout=200))
-        )
-
-    def has_own_looks(self, seen):
-        self.assertEqual(seen["paper"], "rgb(255, 255, 255)")
-
+class WideBrowsing(Browsing):
     def test_a_rank_that_never_comes_back_has_a_mark_at_the_end(self):
         for mode, code, mark in ("spin", 124, "still running"), ("assert", 134, "crash"):
             seen = self.look("-n", 2, "--timeout", 2, program("endings"), mode, code=code)
@@ -142,6 +115,41 @@ class Page(Browsing):
         self.assertLess(seen["rectangles"], 5000)
 
 
+@unsanitized
+@needs("firefox-esr")
+class NarrowAndDark(Browsing):
+    width = 400
+
+    def browse(self, page):
+        lines = (f'user_pref("{k}", {json.dumps(v)});\n' for k, v in FIREFOX_SETTINGS.items())
+        (page.parent / "user.js").write_text("".join(lines))
+        flags = "--headless", "--profile", page.parent, "--window-size", f"{self.width},900"
+        flags += "--screenshot", page.with_suffix(".png"), page.as_uri()
+        return self.succeeds(run("firefox-esr", *flags, env={"HOME": page.parent}, timeout=200))
+
+    def has_own_looks(self, seen):
+        self.assertEqual((seen["width"], seen["paper"]), (self.width, "rgb(20, 25, 31)"))
+
+
+class Firefox(NarrowAndDark, WideBrowsing):
+    width = 1280
+
+
+@unsanitized
+@needs("chromium")
+class Chromium(WideBrowsing):
+    def browse(self, page):
+        flags = ["--headless", "--disable-gpu", "--no-first-run", *OFFLINE.split()]
+        flags += [f"--user-data-dir={page.parent}", "--window-size=1280,900"]
+        flags += ["--no-sandbox"] if os.geteuid() == 0 else []
+        return html.unescape(
+            self.succeeds(run("chromium", *flags, "--dump-dom", page.as_uri(), timeout=200))
+        )
+
+    def has_own_looks(self, seen):
+        self.assertEqual(seen["paper"], "rgb(255, 255, 255)")
+
+
 def load_tests(loader, *_):
-    """Browsing is only the part that both browsers share."""
-    return loader.suiteClass(map(loader.loadTestsFromTestCase, (NarrowAndDark, Page)))
+    """The other classes are only the parts that the browsers share."""
+    return loader.suiteClass(map(loader.loadTestsFromTestCase, (NarrowAndDark, Firefox, Chromium)))
