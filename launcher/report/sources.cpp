@@ -9,6 +9,9 @@
 #include <cstdlib>
 #include <filesystem>
 #include <map>
+#include <optional>
+
+#include "protocol/own_code.h"
 
 namespace minimpi {
 namespace {
@@ -96,7 +99,8 @@ class File {
       : module_(dwfl_report_elf(session_.get(), "", path.c_str(), -1, 0, true)) {
     dwfl_report_end(session_.get(), nullptr, nullptr);
     elf_ = dwfl_module_getelf(module_, &bias_);
-    is_part_of_mpi_ = has_mark() || is_mpi4py();
+    is_part_of_mpi_ = find_section(MINIMPI_MARK_SECTION) || is_mpi4py();
+    own_code_ = find_section(MINIMPI_OWN_CODE_SECTION).value_or(GElf_Shdr{});
   }
 
   Located locate(std::uint64_t offset) {
@@ -104,7 +108,9 @@ class File {
     GElf_Phdr part;
     for (int index = 0; gelf_getphdr(elf_, index, &part) != nullptr; ++index) {
       if (part.p_type == PT_LOAD && offset - part.p_offset < part.p_filesz) {
-        describe(offset - part.p_offset + part.p_vaddr + bias_, found);
+        const GElf_Addr address = offset - part.p_offset + part.p_vaddr;
+        found.is_part_of_mpi |= address - own_code_.sh_addr < own_code_.sh_size;
+        describe(address + bias_, found);
         break;
       }
     }
@@ -112,17 +118,16 @@ class File {
   }
 
  private:
-  [[nodiscard]] bool has_mark() const {
+  [[nodiscard]] std::optional<GElf_Shdr> find_section(std::string_view name) const {
     std::size_t names = 0;
     elf_getshdrstrndx(elf_, &names);
     GElf_Shdr header;
     for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf_, section)) != nullptr;) {
-      if (or_empty(elf_strptr(elf_, names, gelf_getshdr(section, &header)->sh_name)) ==
-          MINIMPI_MARK_SECTION) {
-        return true;
+      if (or_empty(elf_strptr(elf_, names, gelf_getshdr(section, &header)->sh_name)) == name) {
+        return header;
       }
     }
-    return false;
+    return std::nullopt;
   }
 
   /// Python finds a module by this function.
@@ -147,7 +152,7 @@ class File {
     // Asks each unit, as Clang writes no index of addresses.
     Dwarf_Addr bias = 0;
     for (Dwarf_Die* unit = nullptr;
-         !is_part_of_mpi_ && (unit = dwfl_module_nextcu(module_, unit, &bias)) != nullptr;) {
+         !found.is_part_of_mpi && (unit = dwfl_module_nextcu(module_, unit, &bias)) != nullptr;) {
       if (dwarf_haspc(unit, address - bias) > 0) {
         return add_lines(*unit, address - bias, !demangled.empty(), found);
       }
@@ -209,6 +214,8 @@ class File {
   Elf* elf_ = nullptr;
   Dwarf_Addr bias_ = 0;
   bool is_part_of_mpi_ = false;
+  /// What `mpicc --check` has linked in.
+  GElf_Shdr own_code_{};
   /// By the offset of their unit.
   std::map<Dwarf_Off, std::vector<Dwarf_Die>> functions_;
 };

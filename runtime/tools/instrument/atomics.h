@@ -17,6 +17,7 @@
   }
 
 #define UPDATE(bits, Type, name, builtin)                                  \
+  MINIMPI_OWN_CODE                                                         \
   Type __tsan_atomic##bits##_##name(volatile Type* at, Type value, int asked) \
       ORDERED(Type, __atomic_##builtin(at, value, __ATOMIC_SEQ_CST))
 
@@ -24,12 +25,15 @@
   __atomic_compare_exchange_n(at, expected, value, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST)
 
 #define COMPARE(bits, Type, name)                                                          \
+  MINIMPI_OWN_CODE                                                                         \
   int __tsan_atomic##bits##_##name(volatile Type* at, Type* expected, Type value, int asked) \
       ORDERED(int, SWAP(at, expected, value))
 
 #define ATOMICS(bits, Type)                                                                    \
+  MINIMPI_OWN_CODE                                                                             \
   Type __tsan_atomic##bits##_load(const volatile Type* at, int asked)                          \
       ORDERED(Type, __atomic_load_n(at, __ATOMIC_SEQ_CST))                                     \
+  MINIMPI_OWN_CODE                                                                             \
   Type __tsan_atomic##bits##_compare_exchange_val(volatile Type* at, Type old, Type value, int asked) \
       ORDERED(Type, (SWAP(at, &old, value), old))                                              \
   COMPARE(bits, Type, compare_exchange_strong)                                                 \

@@ -10,6 +10,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "protocol/own_code.h"
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -80,7 +82,7 @@ typedef uintptr_t word;
 #define WORDS word a, word b, word c, word d, word e, word f, word g, word h, word i, word j, word k
 #define WRAPPER(name)        \
   word __real_##name(WORDS); \
-  __attribute__((weak)) word __wrap_##name(WORDS)
+  MINIMPI_OWN_CODE __attribute__((weak)) word __wrap_##name(WORDS)
 #define REAL(name) __real_##name(a, b, c, d, e, f, g, h, i, j, k)
 
 #define WRAP_LOCK(name)                 \

@@ -14,6 +14,7 @@ libminimpi_check = static_library(
   instrument_sources,
   c_args: ['-fno-sanitize=all', meson.get_compiler('c').get_supported_arguments('-Wno-atomic-alignment')],
   gnu_symbol_visibility: 'hidden',
+  include_directories: runtime_includes,
   override_options: ['b_coverage=false', 'b_lto=false', 'optimization=2', 'unity=off'],
   install: true,
 )

@@ -13,6 +13,7 @@ struct work {
   void* data;
 };
 
+MINIMPI_OWN_CODE
 static void run_between(struct work work, enum minimpi_gate start, enum minimpi_gate end) {
   const bool is_worker = !is_master;
   if (is_worker) {
@@ -26,6 +27,7 @@ static void run_between(struct work work, enum minimpi_gate start, enum minimpi_
   }
 }
 
+MINIMPI_OWN_CODE
 static void run_region(void* work) {
   const int outer_barriers = barriers;
   barriers = 0;
@@ -91,6 +93,7 @@ struct task {
   size_t offset;
 };
 
+MINIMPI_OWN_CODE
 static void copy_task(void* to, void* from) {
   struct task* task = memcpy(to, from, sizeof *task);
   void* data = (char*)to + task->offset;
@@ -103,6 +106,7 @@ static void copy_task(void* to, void* from) {
   order(minimpi_come, minimpi_tasks);
 }
 
+MINIMPI_OWN_CODE
 static void run_task(void* task) {
   run_between(((struct task*)task)->work, minimpi_tasks, minimpi_tasks);
 }

@@ -5,11 +5,13 @@
 #include "hooks.h"
 
 /* The linker would lead a plain call of strlen back to its wrapper below. */
+MINIMPI_OWN_CODE
 static size_t length_of(word string, size_t most) {
   return strnlen((const char*)string, most < PTRDIFF_MAX ? most : PTRDIFF_MAX);
 }
 
 /* Touches a string with its closing zero, or its first `most` bytes. */
+MINIMPI_OWN_CODE
 static void touch_string(word string, size_t most, bool is_store, const void* site) {
   const size_t length = length_of(string, most);
   touch((const void*)string, length < most ? length + 1 : most, is_store, site);
