@@ -133,6 +133,8 @@ struct Traits {
   /// The communicator of a collective.
   Position comm;
   Position root;
+  /// The memory that it attaches for buffered sends. Its size in bytes comes next.
+  Position attached;
 
   bool is_collective : 1;
   /// It receives a point-to-point message.

@@ -102,6 +102,7 @@ class Arrays:
     def traits(self, function: Function) -> str:
         parameters = [self.parameter(function, p) for p in function.recorded_parameters]
         buffers = [self.buffer(function, use) for use in function.buffers]
+        attached = next((p for p in function.parameters if "attached" in p.traits), None)
         return braced(
             self.name(function.c_name),
             self.start_of("Parameter", parameters),
@@ -113,6 +114,7 @@ class Arrays:
             f"Kind::{function.setting('errors') or 'none'}",
             position(function, function.first("comm") if function.mode else None),
             position(function, function.root),
+            position(function, attached),
             *(switch in function.flags for switch in SWITCHES),
         )
 

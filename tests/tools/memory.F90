@@ -12,6 +12,7 @@ program memory
   real(8), asynchronous :: reals(8)
   complex(8) :: pairs(2)
   integer :: numbers(4), rank, ierror
+  integer, allocatable :: room(:)
   character(20) :: mode
 
   call get_command_argument(1, mode)
@@ -36,6 +37,9 @@ program memory
     call MPI_Ibcast(reals(::2), 5, MPI_REAL8, 0, MPI_COMM_WORLD, request, ierror) ! pending section
   case ('refused')
     call MPI_Isend(reals(::2), 5, MPI_REAL8, 0, 0, MPI_COMM_WORLD, request, ierror) ! refused send
+  case ('attached')
+    allocate (room(100))
+    call MPI_Buffer_attach(room, 400 + MPI_BSEND_OVERHEAD, ierror) ! the attaching
   case ('print')
     call MPI_Ibcast(reals, 8, MPI_REAL8, 0, MPI_COMM_WORLD, request, ierror) ! pending broadcast
     print *, reals ! the output

@@ -290,6 +290,13 @@ static void use_heap(void) {
   } else if (is_mode("heap-window")) {
     MPI_Win_create(block, 8 * sizeof(int), 1, MPI_INFO_NULL, WORLD, &window); /* the window */
     MPI_Win_free(&window);
+  } else if (is_mode("heap-attached")) {
+    int bytes = 8 * sizeof(int);
+    void* detached = NULL;
+    MPI_Buffer_attach(MPI_BUFFER_AUTOMATIC, bytes);
+    MPI_Buffer_detach(&detached, &bytes);
+    MPI_Comm_attach_buffer(WORLD, block, 8 * sizeof(int)); /* the attaching */
+    MPI_Comm_detach_buffer(WORLD, &detached, &bytes);
   } else if (is_mode("heap-long")) {
     int* half = malloc((is_wrong ? 1 : 2) * 10 * many * sizeof(int));
     int* whole = calloc(20 * many, sizeof(int));

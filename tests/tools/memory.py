@@ -1,6 +1,7 @@
 """The checker and the sanitizers see the program's own memory, with a rebuild and without."""
 
 import functools
+import re
 import tempfile
 from pathlib import Path
 
@@ -26,6 +27,7 @@ WITH_NO_REBUILD = {
     "heap-beyond": ["buffer-overrun", "one row more", "the allocation"],
     "heap-before": ["buffer-overrun", "one too early", "the allocation"],
     "heap-window": ["buffer-overrun", "the window", "the allocation"],
+    "heap-attached": ["buffer-overrun", "the attaching", "the allocation"],
     "heap-long": ["buffer-overrun", "long receive"],
     "heap-freed": ["buffer-gone", "soon freed"],
 }
@@ -88,6 +90,13 @@ class Memory(Scenario):
     def test_with_a_rebuild(self):
         self.finds(built("mpicc", "--check", "-fopenmp"), WITH_A_REBUILD)
 
+    def test_stacks_leave_out_what_the_flag_links_in(self):
+        program = built("mpicc", "--check", "-fopenmp")
+        result = launch("--check", program, "window-threads", "wrong")
+        callers = re.findall("called from (.*)", result.stderr)
+        self.assertGreater(len(callers), 3)
+        self.assertEqual([caller for caller in callers if "memory.c:" not in caller], [])
+
     def test_functions_on_strings(self):
         self.finds(built("mpicc", "--check", "-fopenmp"), STRINGS)
         self.finds(built("mpicc", "--check", "-O2"), STRINGS)
@@ -110,7 +119,8 @@ class Memory(Scenario):
     def test_address_sanitizer_sees_each_buffer(self):
         program = built("mpicc", "--check", "-fsanitize=address")
         for flags in [], ["--check"]:
-            for mode, mark in ("heap-long", "long receive"), ("heap-window", "the window"):
+            for mode in "heap-long", "heap-window", "heap-attached":
+                mark = WITH_NO_REBUILD[mode][1]
                 with self.subTest(mode, flags=flags):
                     result = launch(*flags, program, mode, "wrong")
                     self.fails(result, None, "heap-buffer-overflow", at(mark))
@@ -132,6 +142,8 @@ class Memory(Scenario):
                 self.fails(result, 1, "real(8)", "MPI_REAL", in_fortran("wrong kind"))
                 result = launch("--check", program, "count")
                 self.fails(result, 1, "has 16 bytes", in_fortran("wrong count"))
+                result = launch("--check", program, "attached")
+                self.fails(result, 1, "buffer-overrun", in_fortran("the attaching"))
 
     @needs_fortran
     def test_a_short_section_is_always_refused_in_the_programs_call(self):

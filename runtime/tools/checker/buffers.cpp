@@ -62,6 +62,11 @@ class BufferChecker final : public Observer {
     if (call.is_nested()) {
       return;
     }
+    if (const auto attached = attached_buffer(call)) {
+      if (const auto overrun = find_overrun(attached->base, {&*attached, 1})) {
+        report_overrun(call, call.traits().attached, *overrun);
+      }
+    }
     Current& current = current_[&call];
     for (const BufferUse& use : call.traits().buffers()) {
       add_buffer(call, use, current.spans);

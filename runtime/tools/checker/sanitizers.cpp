@@ -81,6 +81,9 @@ void mark_undefined(const Buffer& data, Count bytes, const AddressRanges& parts)
 class SanitizerGuide final : public Observer {
  public:
   void on_call(const Call& call) override {
+    if (const auto attached = attached_buffer(call)) {
+      show_memory(*attached, attached->bytes(), true, call.site());
+    }
     for (const BufferUse& use : call.traits().buffers()) {
       // A receive touches only as much as its message has.
       if (!call.traits().receives || use.access != BufferUse::Access::written) {

@@ -188,6 +188,15 @@ UsedBuffer find_buffer(const Call& call, const BufferUse& use) {
   }
 }
 
+std::optional<Buffer> attached_buffer(const Call& call) {
+  const Position position = call.traits().attached;
+  void* address = position != no_position ? as_handle<void*>(call.value(position)) : nullptr;
+  if (address == nullptr || address == MPI_BUFFER_AUTOMATIC || call.value(position + 1) <= 0) {
+    return std::nullopt;
+  }
+  return Buffer::of_bytes(address, call.value(position + 1));
+}
+
 Request* request_made_by(const Call& call) {
   for (const auto [parameter, value] : call.arguments()) {
     if (parameter->kind == Kind::request && parameter->direction == Parameter::Direction::result) {

@@ -1,6 +1,7 @@
 // The memory that a call uses on this rank, worked out from its traits and its arguments.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "base/call.hpp"
@@ -20,6 +21,9 @@ struct UsedBuffer {
 
 /// For MPI_Pack and MPI_Unpack, it must come before the call moves the position.
 UsedBuffer find_buffer(const Call& call, const BufferUse& use);
+
+/// The memory that a call attaches for buffered sends, if any.
+std::optional<Buffer> attached_buffer(const Call& call);
 
 /// For a call that has succeeded. Null if it makes none.
 Request* request_made_by(const Call& call);
