@@ -89,8 +89,9 @@ class InC(Traced):
         self.assertEqual((result.returncode, result.stderr), (0, ""))
 
     def test_ranks_may_use_lines_of_their_own(self):
-        result = mpiexec("-n", 3, "--check", WRAPPED, "own_lines")
-        self.assertEqual((result.returncode, result.stderr), (0, ""))
+        for mode in "own_lines", "taking_turns":
+            result = mpiexec("-n", 3, "--check", WRAPPED, mode)
+            self.assertEqual((result.returncode, result.stderr), (0, ""))
 
 
 class InCpp(Scenario):

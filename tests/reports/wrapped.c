@@ -120,6 +120,21 @@ static void own_lines(void) {
   }
 }
 
+/* Right: the ranks trade lines, but for data that cannot be taken for each other. */
+static void taking_turns(void) {
+  int numbers[2] = {0, 0};
+  for (volatile int turn = 0; turn < 2; ++turn) {
+    if (rank == turn) {
+      MPI_Bcast(numbers, 1 + turn, MPI_INT, 0, MPI_COMM_WORLD);
+      MPI_Allreduce(&mass, numbers, 1, MPI_INT, turn ? MPI_MAX : MPI_MIN, MPI_COMM_WORLD);
+      ++energy;
+    } else {
+      MPI_Bcast(numbers, 1 + turn, MPI_INT, 0, MPI_COMM_WORLD);
+      MPI_Allreduce(&energy, numbers, 1, MPI_INT, turn ? MPI_MAX : MPI_MIN, MPI_COMM_WORLD);
+    }
+  }
+}
+
 /* Each depth is another stack, and the array moves the frames below it. */
 static int descend(int depth, int width) {
   volatile char room[width];
@@ -270,6 +285,7 @@ int main(int argc, char** argv) {
              MODE(swapped_blocks),
              MODE(like_blocks),
              MODE(own_lines),
+             MODE(taking_turns),
              MODE(depths),
              MODE(careless),
              MODE(careless_twice),

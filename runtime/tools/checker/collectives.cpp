@@ -9,6 +9,7 @@
 #include "tools/checker/approach.hpp"
 #include "tools/checker/checker.hpp"
 #include "tools/checker/finding.hpp"
+#include "tools/shared/call_buffers.hpp"
 
 namespace minimpi {
 namespace {
@@ -38,8 +39,26 @@ struct CollectiveFacts {
   std::uint32_t number;
   CallMark call;
   CommonArguments common;
+  /// Of all its buffers on this rank.
+  Count bytes;
   Approach approach;
 };
+
+Count bytes_in_buffers(const Call& call) {
+  Count bytes = 0;
+  for (const BufferUse& use : call.traits().buffers()) {
+    for (const Buffer& piece : find_buffer(call, use).pieces) {
+      bytes += piece.bytes();
+    }
+  }
+  return bytes;
+}
+
+/// Only such calls can trade places unnoticed; others would draw a mismatch.
+bool are_alike(const CollectiveFacts& one, const CollectiveFacts& other) {
+  return one.context == other.context && one.call.function == other.call.function &&
+         one.bytes == other.bytes && one.common.describe() == other.common.describe();
+}
 
 CommonArguments common_arguments(const Call& call) {
   const Traits& traits = call.traits();
@@ -68,8 +87,10 @@ class CollectiveChecker final : public Observer {
     if (comm.is_inter() || comm.size() == 1) {
       return;
     }
-    const CollectiveFacts ours{comm.context(), number, CallMark::current(),
-                               common_arguments(Call::current()), Approach::of(Call::current())};
+    const Call& call = Call::current();
+    const CollectiveFacts ours{comm.context(),         number,
+                               CallMark::current(),    common_arguments(call),
+                               bytes_in_buffers(call), Approach::of(call)};
     remark(comm.process_of((comm.rank() + 1) % comm.size()), ours);
     pair_up(ours);
   }
@@ -143,9 +164,7 @@ class CollectiveChecker final : public Observer {
   void look_for_swap(const Meeting& now) {
     constexpr std::size_t most_remembered = 16;
     const auto earlier = std::ranges::find_if(unlike_, [&](const Meeting& then) {
-      return then.ours.context == now.ours.context &&
-             then.ours.call.function == now.ours.call.function &&
-             then.ours.common.root == now.ours.common.root && are_swapped(then, now);
+      return are_alike(then.ours, now.ours) && are_swapped(then, now);
     });
     if (earlier == unlike_.end()) {
       unlike_.push_front(now);
