@@ -80,16 +80,19 @@ void spread(Plan& plan, const Buffer& data, int root) {
 
 Ref<Plan> barrier(Comm& comm) {
   Ref<Plan> plan = make<Plan>(comm);
+  comm.latest_barrier = plan.get();
   const Buffer nothing = Buffer::of_bytes(nullptr, 0);
-  if (comm.is_inter() || comm.rank() == 0) {
-    for_each_other(comm, [&](int peer) { plan->receive(peer, nothing, Plan::Due::next_wait); });
+  if (!comm.is_inter() && comm.rank() != 0) {
+    plan->send(0, nothing);
+    plan->receive(0, nothing);
+    return plan;
   }
-  if (comm.is_inter()) {
-    for_each_other(comm, [&](int peer) { plan->send(peer, nothing); });
-  } else {
-    comm.rank() == 0 ? plan->wait() : plan->send(0, nothing);
-    spread(*plan, nothing, 0);
+  for_each_other(comm, [&](int peer) { plan->receive(peer, nothing, Plan::Due::next_wait); });
+  if (!comm.is_inter()) {
+    plan->wait();
   }
+  // With a tree, some ranks would go on long before the others could hear of the barrier's end.
+  for_each_other(comm, [&](int peer) { plan->send(peer, nothing); });
   return plan;
 }
 

@@ -26,6 +26,11 @@ class Plan final : public Request, public Pooled<Plan> {
   enum class Side : std::uint8_t { left, right };
 
   explicit Plan(Comm& comm) : Request(&comm), comm_(comm) {}
+  ~Plan() override {
+    if (comm_.latest_barrier == this) {
+      comm_.latest_barrier = nullptr;
+    }
+  }
 
   [[nodiscard]] Comm& comm() const { return comm_; }
 

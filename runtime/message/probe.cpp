@@ -5,6 +5,17 @@
 namespace minimpi {
 namespace {
 
+/// Many programs probe until a nonblocking barrier completes, and then begin the next such round
+/// with the same tag. They must hear of the barrier first, or they take the next round's messages.
+bool gives_way_to_barrier(Comm& comm) {
+  const Request* barrier = comm.latest_barrier;
+  if (barrier == nullptr || !barrier->is_complete() || barrier->is_seen_complete) {
+    return false;
+  }
+  comm.latest_barrier = nullptr;  // Only once, as the program may never test the barrier.
+  return true;
+}
+
 /// Null if none is found, or the peer is MPI_PROC_NULL.
 Message* look(const Peer& peer, bool may_wait, MPI_Status* status) {
   if (peer.is_null()) {
@@ -21,8 +32,8 @@ Message* look(const Peer& peer, bool may_wait, MPI_Status* status) {
     found = arbiter->pick_message(peer, may_wait, explain);
   } else if (may_wait) {
     wait_until(is_there, explain);
-  } else {
-    poll(is_there, explain);
+  } else if (poll(is_there, explain) && gives_way_to_barrier(*peer.comm)) {
+    found = nullptr;
   }
   if (found != nullptr) {
     found->status().write(status);

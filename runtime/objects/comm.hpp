@@ -53,6 +53,7 @@ constexpr Channel channel_of(Context context) {
 /// The first of `count` communicators' contexts. One member takes them, and tells the others.
 Context take_contexts(int count = 1);
 
+class Request;
 struct Topology;
 
 class Comm : public Scope {
@@ -100,6 +101,8 @@ class Comm : public Scope {
   /// The latest collectives, by their number, for the report of a mismatch.
   std::array<Origin, 4> recent_collectives;
   Ref<Object> board;
+  /// Null once the program has finished with it, or a probe has given way to it.
+  Request* latest_barrier = nullptr;
 
  private:
   Ref<Group> group_;

@@ -162,3 +162,38 @@ TEST_CASE("a generalized request calls back to fill its status and to be freed")
   MPI_Get_count(&status, MPI_INT, &count);
   CHECK((status.MPI_TAG == 42 && count == 3 && frees == 1));
 }
+
+TEST_CASE("a probe lets the program hear of a barrier's end before a later message") {
+  const auto is_there = [] {
+    int flag = 0;
+    MPI_Iprobe(MPI_ANY_SOURCE, 1, MPI_COMM_WORLD, &flag, MPI_STATUS_IGNORE);
+    return flag != 0;
+  };
+  // Rank 0 ends the barrier, so that its later messages come after that.
+  const auto pass_barrier = [](MPI_Request& barrier) {
+    MPI_Ibarrier(MPI_COMM_WORLD, &barrier);
+    if (world_rank() != 0) {
+      MPI_Recv(nullptr, 0, MPI_INT, 0, 2, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+      return;
+    }
+    MPI_Wait(&barrier, MPI_STATUS_IGNORE);
+    for (int rank = 1; rank < world_size(); ++rank) {
+      MPI_Send(nullptr, 0, MPI_INT, rank, 1, MPI_COMM_WORLD);
+      MPI_Send(nullptr, 0, MPI_INT, rank, 2, MPI_COMM_WORLD);
+    }
+  };
+  for (const bool waits_first : {false, true}) {
+    MPI_Request barrier = MPI_REQUEST_NULL;
+    pass_barrier(barrier);
+    if (world_rank() == 0) {
+      continue;
+    }
+    if (waits_first) {
+      MPI_Wait(&barrier, MPI_STATUS_IGNORE);
+    }
+    CHECK(is_there() == waits_first);
+    CHECK(is_there());
+    MPI_Wait(&barrier, MPI_STATUS_IGNORE);
+    MPI_Recv(nullptr, 0, MPI_INT, 0, 1, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  }
+}
