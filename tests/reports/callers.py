@@ -89,7 +89,7 @@ class InC(Traced):
         self.assertEqual((result.returncode, result.stderr), (0, ""))
 
     def test_ranks_may_use_lines_of_their_own(self):
-        for mode in "own_lines", "taking_turns":
+        for mode in "own_lines", "taking_turns", "duplicated":
             result = mpiexec("-n", 3, "--check", WRAPPED, mode)
             self.assertEqual((result.returncode, result.stderr), (0, ""))
 

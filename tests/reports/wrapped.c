@@ -135,6 +135,13 @@ static void taking_turns(void) {
   }
 }
 
+/* Right: one line has two calls, as when the optimiser duplicates one. */
+static void duplicated(void) {
+  for (volatile int turn = 0; turn < 2; ++turn) {
+    rank == turn ? (sum_all(&mass), ++energy) : (sum_all(&mass), --mass);
+  }
+}
+
 /* Each depth is another stack, and the array moves the frames below it. */
 static int descend(int depth, int width) {
   volatile char room[width];
@@ -286,6 +293,7 @@ int main(int argc, char** argv) {
              MODE(like_blocks),
              MODE(own_lines),
              MODE(taking_turns),
+             MODE(duplicated),
              MODE(depths),
              MODE(careless),
              MODE(careless_twice),

@@ -53,28 +53,18 @@ std::size_t mark_of_buffer(std::uintptr_t address) {
   return hash;
 }
 
-/// Takes a hash for each frame, from the innermost on.
-Approach through(const std::vector<std::size_t>& frames) {
-  Approach approach;
+std::size_t hash_by_address(const Chain& chain) {
   std::size_t hash = 0;
-  for (std::size_t depth = 0; depth < frames.size(); ++depth) {
-    boost::hash_combine(hash, frames[depth]);
-    std::fill(&approach.callers[std::min(depth, approach.callers.size() - 1)],
-              approach.callers.end(), hash);
-  }
-  return approach;
-}
-
-std::vector<std::size_t> hashes_by_address(const Chain& chain) {
-  std::vector<std::size_t> frames;
   // Within a script's frames lie only those of its bindings.
   if (chain.script.empty()) {
-    std::ranges::transform(chain.return_addresses, std::back_inserter(frames), offset_in_file);
+    for (const std::uintptr_t address : chain.return_addresses) {
+      boost::hash_combine(hash, offset_in_file(address));
+    }
   }
   for (const ScriptFrame& frame : chain.script) {
-    frames.push_back(boost::hash_value(std::pair(frame.source, frame.line)));
+    boost::hash_combine(hash, std::pair(frame.source, frame.line));
   }
-  return frames;
+  return hash;
 }
 
 }  // namespace
@@ -83,12 +73,12 @@ Approach Approach::of(const Call& call) {
   if (call.traits().buffer_count == 0) {
     return {};
   }
-  static auto& known = *new std::unordered_map<Site, Approach>;
+  static auto& known = *new std::unordered_map<Site, std::size_t>;
   const auto [entry, is_new] = known.try_emplace(call.site());
   if (is_new) {
-    entry->second = through(hashes_by_address(callers_at(call.site())));
+    entry->second = hash_by_address(callers_at(call.site()));
   }
-  Approach approach = entry->second;
+  Approach approach{.callers = entry->second};
   for (const BufferUse& use : call.traits().buffers()) {
     if (call.value(use.address) != 0 && !call.argument(use.address).is_in_place()) {
       boost::hash_combine(approach.buffers, mark_of_buffer(call.value(use.address)));
@@ -97,31 +87,20 @@ Approach Approach::of(const Call& call) {
   return approach;
 }
 
-const Approach& Approach::by_lines(ProcessSite where) {
-  static auto& known = *new std::map<ProcessSite, Approach>;
+const CallingLines& lines_of(ProcessSite where) {
+  static auto& known = *new std::map<ProcessSite, CallingLines>;
   const auto [entry, is_new] = known.try_emplace(where);
+  CallingLines& lines = entry->second;
   if (is_new) {
     run_errand(Errand::Kind::hash_callers, 0, encode(where));
-    const std::string_view answer = job.record->errand.words.view();
-    entry->second =
-        through(decode<std::vector<std::size_t>>(answer).value_or(std::vector<std::size_t>{}));
-  }
-  return entry->second;
-}
-
-bool Approach::are_swapped(const Approach& our_first, const Approach& their_first,
-                           const Approach& our_second, const Approach& their_second) {
-  const auto are_swapped_in = [&](auto mark) {
-    return mark(our_first) != mark(our_second) && mark(our_first) == mark(their_second) &&
-           mark(our_second) == mark(their_first);
-  };
-  // NOLINTNEXTLINE(modernize-loop-convert): the index is for all four
-  for (std::size_t depth = 0; depth < our_first.callers.size(); ++depth) {
-    if (are_swapped_in([&](const Approach& approach) { return approach.callers[depth]; })) {
-      return true;
+    const auto frames = decode<std::vector<std::size_t>>(job.record->errand.words.view());
+    std::size_t hash = 0;
+    for (std::size_t depth = 0; frames && depth < frames->size(); ++depth) {
+      boost::hash_combine(hash, (*frames)[depth]);
+      std::fill(&lines[std::min(depth, lines.size() - 1)], lines.end(), hash);
     }
   }
-  return are_swapped_in([](const Approach& approach) { return approach.buffers; });
+  return lines;
 }
 
 }  // namespace minimpi

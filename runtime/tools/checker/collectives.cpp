@@ -2,6 +2,7 @@
 // with its own. If any two ranks disagree, some pair of neighbours does.
 #include <deque>
 #include <map>
+#include <ranges>
 #include <set>
 
 #include "message/transport.hpp"
@@ -143,21 +144,26 @@ class CollectiveChecker final : public Observer {
              sentence("called ", ours.call, " with ", ours.common.describe(), ", but ",
                       named_rank(theirs.call.process), " called ", theirs.call, " with ",
                       theirs.common.describe()));
-    } else if (ours.approach.differs_from(theirs.approach)) {
+    } else if (ours.approach.callers != theirs.approach.callers) {
       look_for_swap({ours, theirs});
     }
   }
 
+  /// Whether two ranks each came to a second call as the other had come to the first.
   static bool are_swapped(const Meeting& then, const Meeting& now) {
-    const auto are_swapped_by = [&](const auto& approach_of) {
-      return Approach::are_swapped(approach_of(then.ours), approach_of(then.theirs),
-                                   approach_of(now.ours), approach_of(now.theirs));
+    const auto are_swapped_in = [&](const auto& mark) {
+      return mark(then.ours) != mark(now.ours) && mark(then.ours) == mark(now.theirs) &&
+             mark(now.ours) == mark(then.theirs);
     };
-    return are_swapped_by([](const CollectiveFacts& facts) { return facts.approach; }) ||
+    const auto are_swapped_at = [&](std::size_t depth) {
+      return are_swapped_in([&](const CollectiveFacts& facts) {
+        return lines_of({facts.call.process, facts.call.site})[depth];
+      });
+    };
+    const auto depths = std::views::iota(std::size_t{0}, std::tuple_size_v<CallingLines>);
+    return are_swapped_in([](const CollectiveFacts& facts) { return facts.approach.buffers; }) ||
            (then.ours.call.site != now.ours.call.site &&
-            are_swapped_by([](const CollectiveFacts& facts) {
-              return Approach::by_lines({facts.call.process, facts.call.site});
-            }));
+            std::ranges::any_of(depths, are_swapped_at));
   }
 
   /// Ranks may well reach one collective in different ways. It is suspect if they later trade ways.
