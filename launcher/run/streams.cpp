@@ -125,21 +125,30 @@ void Streams::carry(const Descriptor& wake, Clock::time_point until) {
   }
 }
 
+/// The next event comes only once the pipe has been empty, which a short read proves; see epoll(7).
+/// To read just what was counted would miss a write in between, and that writer would wait for
+/// ever.
 void Streams::take(Source& source) {
-  int available = 0;
-  if (ioctl(source.pipe.number(), FIONREAD, &available) != 0 || available == 0) {
-    return;
+  for (int counted = 0; ioctl(source.pipe.number(), FIONREAD, &counted) == 0 && counted > 0;) {
+    read_room_.resize(std::max(read_room_.size(), counted + piece_bytes));
+    const ssize_t bytes = read(source.pipe.number(), read_room_.data(), read_room_.size());
+    if (bytes > 0) {
+      add_pending(source, {read_room_.data(), static_cast<std::size_t>(bytes)});
+    }
+    if (bytes < std::ssize(read_room_) || source.is_stalled) {
+      return;
+    }
   }
+}
+
+void Streams::add_pending(Source& source, std::string_view piece) {
   const std::size_t before = source.pending.size();
   if (before == 0) {
     waiting_.push_back(&source);
   }
-  source.pending.resize(before + available);
-  const ssize_t bytes = read(source.pipe.number(), &source.pending[before], available);
-  source.pending.resize(before + std::max<ssize_t>(bytes, 0));
-  bytes_taken_ += source.pending.size() - before;
+  source.pending += piece;
+  bytes_taken_ += piece.size();
   source.last_read = Clock::now();
-  const auto piece = std::string_view(source.pending).substr(before);
   if (const auto line_end = piece.rfind('\n'); line_end != std::string_view::npos) {
     source.line_bytes = before + line_end + 1;
   }

@@ -88,6 +88,7 @@ class Streams {
 
   Descriptor open_source(const Process& process, Sink& sink);
   void take(Source& source);
+  void add_pending(Source& source, std::string_view piece);
   void keep_copy(const Source& source, std::string_view bytes);
   void pass_pending();
   [[nodiscard]] std::size_t ready_bytes(const Source& source, Clock::time_point now) const;
@@ -102,6 +103,7 @@ class Streams {
   std::deque<Source> sources_;
   /// Those with pending bytes, longest waiting first.
   std::vector<Source*> waiting_;
+  std::vector<char> read_room_;
   bool keeps_seeded_order_;
   /// Set during catch_up(), when that process's lines pass even out of turn.
   std::optional<ProcessIndex> catching_up_;

@@ -32,6 +32,9 @@ class Output(Scenario):
         self.succeeds(result)
         self.check_lines(path.read_text(), range(500), "[{}] ")
 
+    def test_a_write_that_begins_while_the_launcher_reads(self):
+        self.succeeds(mpiexec("-n", 1, TALK, "bursts", stdout=subprocess.DEVNULL))
+
     def test_lines_longer_than_the_launcher_holds(self):
         script = "head -c 40000000 /dev/zero | tr '\\0' $PMI_RANK; echo"
         lines = self.succeeds(mpiexec("-n", 3, "sh", "-c", script)).splitlines()

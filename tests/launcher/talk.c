@@ -34,11 +34,29 @@ static void ask(void) {
   }
 }
 
+/* After pauses of many lengths, some long write begins while the launcher takes the short one. */
+static void write_bursts(void) {
+  static char burst[100000];
+  burst[sizeof burst - 1] = '\n';
+  for (int round = 0; round < 3000; ++round) {
+    if (write(STDOUT_FILENO, "\n", 1) != 1) {
+      MPI_Abort(WORLD, 1);
+    }
+    for (const double until = MPI_Wtime() + round % 300 * 2e-7; MPI_Wtime() < until;) {
+    }
+    if (write(STDOUT_FILENO, burst, sizeof burst) != sizeof burst) {
+      MPI_Abort(WORLD, 1);
+    }
+  }
+}
+
 int main(int argc, char** argv) {
   mode = argv[argc - 1];
   start(MPI_THREAD_SINGLE);
   if (is_mode("lines")) {
     print_lines();
+  } else if (is_mode("bursts")) {
+    write_bursts();
   } else if (is_mode("copy")) {
     copy_input();
   } else if (is_mode("ask")) {
