@@ -116,6 +116,10 @@ class Board final : public Object {
     wait_until(is_done, [&](WaitReport& report) { explain(report); });
   }
 
+  static bool is_drowsy() {
+    return state_of(job.mailbox->bell.load(std::memory_order_relaxed)) != BellState::awake;
+  }
+
   void ring_all() const {
     full_fence();
     for (int member = 0; member < size_; ++member) {
@@ -154,7 +158,11 @@ class Board final : public Object {
     member = member + 1 < size_ ? member + 1 : 0;
     const std::atomic<std::uint64_t>& theirs = line(member).stamp;
     if (theirs.load(std::memory_order_acquire) != own) {
-      wait_for_round([&theirs, own] { return is_same_round(theirs, own); });
+      // That member may never come. So before a sleep, look whether another's call differs.
+      wait_for_round([this, &theirs, own, has_unlike = false]() mutable {
+        return is_same_round(theirs, own) ||
+               (has_unlike = has_unlike || (is_drowsy() && find_unlike()));
+      });
       if (theirs.load(std::memory_order_relaxed) != own) [[unlikely]] {
         fail_mismatch();
       }

@@ -128,8 +128,11 @@ MPI_TEST_CASE("unlike lengths end the job, though one rank never comes", 3,
               minimpi::expect_error(MPI_ERR_TRUNCATE)) {
   MPI_Comm comm = copy_with_open_board(test_comm);
   MPI_Comm_set_errhandler(comm, MPI_ERRORS_ARE_FATAL);
+  MPI_Comm pair = MPI_COMM_NULL;
+  MPI_Comm_split(test_comm, test_rank / 2, 0, &pair);
   if (test_rank < 2) {
     std::vector<int> values(2000 + test_rank);
+    hold_back(1, 1, pair, test_rank, 2);  // Rank 1 then waits for rank 2 before it looks at rank 0.
     sum_in_place(values, comm);
   }
 }
